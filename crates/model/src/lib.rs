@@ -1,0 +1,20 @@
+//! Names, facts and diagnostics that every part of Fieldline shares, as plain serde types.
+
+mod detail;
+mod diagnostic;
+mod dialect;
+mod report;
+
+pub use detail::{Detail, Hop, HopKind, Relation, RelationKind};
+pub use diagnostic::{Code, Diagnostic, Language, Severity};
+pub use dialect::{Dialect, UnknownDialect};
+pub use report::{
+    Column, ColumnLineage, DatasetKind, IndirectKind, IndirectLineage, Report, Span, Statement,
+    StatementType, Storage, TransformType, Via,
+};
+
+/// A name or a short piece of SQL. Cloning one never copies more than 24 bytes.
+pub type Name = smol_str::SmolStr;
+
+/// The column name that stands for every column of a table whose columns are not known.
+pub const STAR: &str = "*";
