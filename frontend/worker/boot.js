@@ -1,0 +1,1 @@
+// Appended to the glue that wasm-bindgen writes.
