@@ -1,15 +1,14 @@
-//! Joins the lineage of statements into one graph of tables and columns.
+//! Joins the lineage of statements into one graph of tables and columns. It does no I/O, and
+//! builds for WASM.
 
-use fieldline_model::Statement;
+mod build;
+mod fill;
+mod lineage;
+mod mermaid;
+mod path;
+mod temporaries;
 
-/// How much of the lineage a drawing shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
-    Table,
-    Column,
-}
-
-/// The lineage of `statements` as a Mermaid flowchart.
-pub fn mermaid(_statements: &[Statement], _level: Level) -> String {
-    "flowchart LR\n".to_owned()
-}
+pub use build::ViewOptions;
+pub use lineage::{Column, ColumnId, Edge, Flow, Lineage, Place, Step, Table, TableKind};
+pub use mermaid::{Level, mermaid};
+pub use path::Path;

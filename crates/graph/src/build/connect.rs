@@ -1,0 +1,159 @@
+//! Turns a statement's hops into edges, passing through folded temporaries and unexpanded stars.
+
+use fieldline_model::{HopKind, Name, STAR};
+
+use super::{Builder, Node};
+use crate::fill::{Feed, Fill, compose};
+use crate::{ColumnId, Edge, Flow, Step, TableKind};
+
+/// A column that a statement reads, and what it does with it.
+pub(super) struct Hop<'a> {
+    pub from: &'a Name,
+    /// None for a condition or key.
+    pub to: Option<&'a Name>,
+    pub kind: HopKind,
+    pub confidence: f32,
+    pub via: Vec<Step>,
+    pub last: Step,
+}
+
+impl Builder {
+    /// Notes that `fill` takes rows from `source`, and so inherits the conditions of a folded one.
+    pub(super) fn read(&mut self, source: Node, fill: &mut Fill) {
+        match source {
+            Node::Drawn(table) => drop(fill.tables.insert(table)),
+            Node::Folded(life) => {
+                for earlier in self.folded.get(&life).into_iter().flatten() {
+                    fill.tables.extend(&earlier.tables);
+                    for feed in &earlier.conditions {
+                        fill.add(None, feed.clone(), self.steps.get(feed.last_step).place.span);
+                    }
+                }
+            }
+        }
+    }
+
+    pub(super) fn connect(&mut self, source: Node, hop: &Hop<'_>, fill: &mut Fill) {
+        let span = hop.last.place.span;
+        let life = match source {
+            Node::Folded(life) => life,
+            Node::Drawn(table) => {
+                let (column, last_step) = (hop.from.clone(), self.extend(None, hop));
+                let Hop { kind, confidence, .. } = *hop;
+                let feed = Feed { table, column, kind, confidence, last_step };
+                return fill.add(hop.to.cloned(), feed, span);
+            }
+        };
+        let copies_all = hop.from == STAR && hop.to.is_some_and(|to| to == STAR);
+        for (column, feed) in self.feeds(life, hop.from) {
+            let feed = Feed {
+                kind: compose(feed.kind, hop.kind),
+                confidence: feed.confidence.min(hop.confidence),
+                last_step: self.extend(Some(feed.last_step), hop),
+                ..feed
+            };
+            fill.add(if copies_all { Some(column) } else { hop.to.cloned() }, feed, span);
+        }
+        if copies_all {
+            let earlier = self.folded.get(&life).into_iter().flatten();
+            for column in earlier.flat_map(|earlier| earlier.columns.keys()) {
+                fill.columns.entry(column.clone()).or_default();
+            }
+        }
+    }
+
+    /// Makes `fill` a part of `target`.
+    pub(super) fn commit(&mut self, target: Node, fill: Fill, keeps_names: bool) {
+        let to = match target {
+            Node::Folded(life) => return self.folded.entry(life).or_default().push(fill),
+            Node::Drawn(table) => table,
+        };
+        self.flows.extend(fill.tables.iter().map(|&from| Flow { from, to }));
+        for (name, feeds) in &fill.columns {
+            let column = self.column(to, name);
+            feeds.iter().for_each(|feed| self.add_edge(feed, to, Some(column)));
+        }
+        fill.conditions.iter().for_each(|feed| self.add_edge(feed, to, None));
+        if keeps_names && fill.columns.contains_key(STAR) {
+            self.starred.entry(to).or_default().push(fill);
+        }
+    }
+
+    /// Where a table was filled by `SELECT *` and a reader names one of its columns, that column
+    /// is in the star's source as well.
+    pub(super) fn pass_through_stars(&mut self) {
+        let starred = std::mem::take(&mut self.starred);
+        let mut waiting: Vec<_> = (0..self.tables.len())
+            .filter(|table| starred.contains_key(table))
+            .flat_map(|table| {
+                (0..self.tables[table].columns.len()).map(move |column| ColumnId { table, column })
+            })
+            .collect();
+        while let Some(ColumnId { table, column }) = waiting.pop() {
+            let name = self.tables[table].columns[column].name.clone();
+            let fills = starred.get(&table).into_iter().flatten();
+            for fill in fills.filter(|fill| !fill.columns.contains_key(&name)) {
+                let Some(feed) = self.through_star(fill, &name) else { continue };
+                let known = self.tables[feed.table].columns.len();
+                self.add_edge(&feed, table, Some(column));
+                if self.tables[feed.table].columns.len() > known {
+                    waiting.push(ColumnId { table: feed.table, column: known });
+                }
+            }
+        }
+    }
+
+    /// What feeds `column` of a folded temporary; for `*`, what feeds each of its columns.
+    fn feeds(&mut self, life: usize, column: &Name) -> Vec<(Name, Feed)> {
+        let fills = self.folded.remove(&life).unwrap_or_default();
+        let mut found = Vec::new();
+        for fill in &fills {
+            if column == STAR {
+                for (name, feeds) in &fill.columns {
+                    found.extend(feeds.iter().map(|feed| (name.clone(), feed.clone())));
+                }
+            } else if let Some(feeds) = fill.columns.get(column) {
+                found.extend(feeds.iter().map(|feed| (column.clone(), feed.clone())));
+            } else {
+                found.extend(self.through_star(fill, column).map(|feed| (column.clone(), feed)));
+            }
+        }
+        self.folded.insert(life, fills);
+        found
+    }
+
+    /// The feed of a column that only the star of `fill` can have brought. Among the stars of
+    /// several tables, its source is undecided.
+    fn through_star(&mut self, fill: &Fill, column: &Name) -> Option<Feed> {
+        let stars = fill.columns.get(STAR)?;
+        let mut feed = Feed { column: column.clone(), ..stars.first()?.clone() };
+        if stars.iter().any(|star| star.table != feed.table) {
+            let mut candidates = Vec::new();
+            for table in stars.iter().map(|star| &self.tables[star.table]) {
+                match table.kind {
+                    TableKind::Undecided => candidates.extend(table.candidates.iter().cloned()),
+                    _ => candidates.push(table.name.clone()),
+                }
+            }
+            candidates.sort_unstable();
+            candidates.dedup();
+            feed.confidence = feed.confidence.min(1.0 / candidates.len().max(2) as f32);
+            feed.table = self.undecided(&candidates);
+        }
+        Some(feed)
+    }
+
+    fn extend(&mut self, chain: Option<usize>, hop: &Hop<'_>) -> usize {
+        let chain =
+            hop.via.iter().fold(chain, |chain, step| Some(self.steps.push(chain, step.clone())));
+        self.steps.push(chain, hop.last.clone())
+    }
+
+    fn add_edge(&mut self, feed: &Feed, to: usize, to_column: Option<usize>) {
+        let from = ColumnId { table: feed.table, column: self.column(feed.table, &feed.column) };
+        let Feed { kind, confidence, last_step, .. } = *feed;
+        let source = &mut self.tables[from.table].columns[from.column];
+        source.place.get_or_insert_with(|| self.steps.first(last_step).place.clone());
+        self.edges.push(Edge { from, to, to_column, kind, confidence, last_step });
+    }
+}

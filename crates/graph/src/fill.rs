@@ -1,0 +1,46 @@
+//! What one statement puts into one relation, in terms of the tables that are drawn.
+
+use fieldline_model::{HopKind, Name, Span};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+/// A column of a drawn table, and the way from it to here.
+#[derive(Clone, Debug)]
+pub(crate) struct Feed {
+    pub table: usize,
+    pub column: Name,
+    pub kind: HopKind,
+    pub confidence: f32,
+    pub last_step: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Fill {
+    /// Every column written by name, also one that only a constant feeds.
+    pub columns: IndexMap<Name, Vec<Feed>, FxBuildHasher>,
+    pub conditions: Vec<Feed>,
+    pub tables: IndexSet<usize, FxBuildHasher>,
+    seen: FxHashSet<(Option<Name>, usize, Name, HopKind, Span)>,
+}
+
+impl Fill {
+    /// Adds a feed of `column`, or a condition. Keeping one way for each expression at `span`
+    /// stops the ways from doubling at each of a chain of temporaries.
+    pub fn add(&mut self, column: Option<Name>, feed: Feed, span: Span) {
+        if self.seen.insert((column.clone(), feed.table, feed.column.clone(), feed.kind, span)) {
+            match column {
+                Some(column) => self.columns.entry(column).or_default().push(feed),
+                None => self.conditions.push(feed),
+            }
+        }
+    }
+}
+
+/// The kind of a way that goes through `first` and then `second`.
+pub(crate) fn compose(first: HopKind, second: HopKind) -> HopKind {
+    match (first, second) {
+        (HopKind::Direct(first), HopKind::Direct(second)) => HopKind::Direct(first.max(second)),
+        (HopKind::Indirect(_), HopKind::Direct(_)) => first,
+        (_, HopKind::Indirect(_)) => second,
+    }
+}
