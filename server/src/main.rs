@@ -1,0 +1,60 @@
+//! The `fieldline` command: reads the arguments, runs one subcommand, and sets the exit code.
+
+mod analysis;
+mod api;
+mod parse;
+mod serve;
+mod terminal;
+#[cfg(feature = "web")]
+mod web;
+
+use std::{io::Write, process::ExitCode};
+
+use clap::{Parser, Subcommand};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const EXIT_CODES: &str =
+    "Exit codes: 0 done; 1 done, but some SQL was not understood; 2 could not run.";
+
+/// Column-level data lineage from SQL.
+#[derive(Parser)]
+#[command(name = "fieldline", version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the lineage of SQL files, folders or standard input
+    #[command(after_help = EXIT_CODES)]
+    Parse(parse::Arguments),
+    /// Start the web app and the HTTP API
+    Serve(serve::Arguments),
+}
+
+/// How a command that ran to its end went.
+enum Outcome {
+    Clean,
+    Findings,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Parse(arguments) => parse::run(&arguments),
+        Command::Serve(arguments) => serve::run(&arguments).map(|()| Outcome::Clean),
+    };
+    match outcome {
+        Ok(Outcome::Clean) => ExitCode::SUCCESS,
+        Ok(Outcome::Findings) => ExitCode::from(1),
+        Err(error) => {
+            let (style, message) = (terminal::ERROR, format!("{error:#}"));
+            let message = terminal::printable(&message);
+            // With stderr closed, the exit code is all that is left to tell.
+            let _ = writeln!(anstream::stderr(), "{style}error{style:#}: {message}");
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Writes diagnostics to stderr, under the SQL that they are about, and then a summary.
+
+use std::{
+    collections::HashSet,
+    io::{self, Write},
+    ops::Range,
+};
+
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+use fieldline_model::{Diagnostic, Report, Severity, Span, StatementType};
+
+use super::input::{Input, Source};
+use crate::terminal::{ERROR, FAINT, WARNING, count, printable};
+
+/// The errors, and the warnings, that are shown with their SQL. Later ones take a line each.
+const MAX_EXCERPTS: usize = 20;
+/// How much of a long line is shown before a place, within it, and after it.
+const EXCERPT_BYTES: usize = 60;
+
+pub fn print(input: &Input, reports: &[Report], least: Severity, summary: bool) -> io::Result<()> {
+    let mut out = io::BufWriter::new(anstream::stderr().lock());
+    let (mut errors, mut warnings) = (0, 0);
+    let mut first = true;
+    for (source, report) in input.sources.iter().zip(reports) {
+        // The entries of a statement with several targets repeat its diagnostics.
+        let mut seen = HashSet::new();
+        for diagnostic in report.diagnostics().filter(|it| seen.insert((it.span, &it.message))) {
+            let tally = match diagnostic.severity {
+                Severity::Error => Some(&mut errors),
+                Severity::Warning => Some(&mut warnings),
+                Severity::Info => None,
+            };
+            let is_early = tally.is_some_and(|tally| {
+                *tally += 1;
+                *tally <= MAX_EXCERPTS
+            });
+            if diagnostic.severity < least {
+                continue;
+            }
+            if std::mem::take(&mut first) {
+                writeln!(out)?;
+            }
+            if is_early {
+                writeln!(out, "{}\n", annotated(source, diagnostic))?;
+            } else {
+                write_line(&mut out, source, diagnostic)?;
+            }
+        }
+    }
+    if summary {
+        write_summary(&mut out, input, reports, errors, warnings)?;
+    }
+    out.flush()
+}
+
+fn write_line(out: &mut impl Write, source: &Source, diagnostic: &Diagnostic) -> io::Result<()> {
+    let Diagnostic { line, column, .. } = diagnostic;
+    let (style, label) = match diagnostic.severity {
+        Severity::Error => (ERROR, "error"),
+        Severity::Warning => (WARNING, "warning"),
+        Severity::Info => (FAINT, "note"),
+    };
+    let (file, message) = (printable(&source.name), printable(&diagnostic.message));
+    let code = diagnostic.code.name();
+    writeln!(out, "{file}:{line}:{column}: {style}{label}[{code}]{style:#}: {message}")
+}
+
+fn annotated(source: &Source, diagnostic: &Diagnostic) -> String {
+    let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let (line, column) = (diagnostic.line as usize, diagnostic.column as usize);
+    let (text, place) = excerpt(&source.text, diagnostic.span);
+    // The position is given apart, since the renderer would count columns in the excerpt alone.
+    let group = level
+        .primary_title(printable(&diagnostic.message))
+        .id(diagnostic.code.name())
+        .element(Origin::path(printable(&source.name)).line(line).char_column(column))
+        .element(
+            Snippet::source(text).line_start(line).annotation(AnnotationKind::Primary.span(place)),
+        );
+    Renderer::styled().term_width(4 * EXCERPT_BYTES).render(&[group])
+}
+
+/// A bounded piece of the line on which a span starts, and the span's place in that piece.
+fn excerpt(text: &str, span: Span) -> (String, Range<usize>) {
+    const BREAKS: [char; 2] = ['\n', '\r'];
+    let (head, tail) = text.split_at(text.floor_char_boundary(span.start as usize));
+    let near = &head[head.ceil_char_boundary(head.len().saturating_sub(EXCERPT_BYTES))..];
+    let (opening, before) = match near.rsplit_once(BREAKS) {
+        Some((_, line)) => ("", line),
+        None => (if near.len() < head.len() { "…" } else { "" }, near),
+    };
+    let length = span.range().len();
+    let near = &tail[..tail.floor_char_boundary(length.min(EXCERPT_BYTES) + EXCERPT_BYTES)];
+    let (rest, closing) = match near.split_once(BREAKS) {
+        Some((line, _)) => (line, ""),
+        None => (near, if near.len() < tail.len() { "…" } else { "" }),
+    };
+    let (within, after) = rest.split_at(rest.floor_char_boundary(length));
+
+    let mut piece = format!("{opening}{}", printable(before));
+    let start = piece.len();
+    piece += &printable(within);
+    let place = start..piece.len();
+    piece.extend([&printable(after), closing]);
+    (piece, place)
+}
+
+fn write_summary(
+    out: &mut impl Write,
+    input: &Input,
+    reports: &[Report],
+    errors: usize,
+    warnings: usize,
+) -> io::Result<()> {
+    let (mut statements, mut unknown, mut edges) = (0, 0, 0);
+    for report in reports {
+        for entries in
+            report.statements.chunk_by(|a, b| a.span == b.span && a.sql_hash == b.sql_hash)
+        {
+            statements += 1;
+            unknown += usize::from(entries[0].statement_type == StatementType::Unknown);
+            edges += entries.iter().map(|entry| entry.column_lineages.len()).sum::<usize>();
+        }
+    }
+    let (statements, files) = (count(statements, "statement"), count(input.sources.len(), "file"));
+    write!(out, "{statements} in {files}: {}", count(edges, "column edge"))?;
+    if unknown > 0 {
+        write!(out, ", {ERROR}{unknown} not understood{ERROR:#}")?;
+    }
+    for (number, noun, style) in [(errors, "error", ERROR), (warnings, "warning", WARNING)] {
+        if number > 0 {
+            write!(out, ", {style}{}{style:#}", count(number, noun))?;
+        }
+    }
+    if input.skipped > 0 {
+        write!(out, "; skipped {}", count(input.skipped, "other file"))?;
+    }
+    writeln!(out)
+}

@@ -1,0 +1,91 @@
+//! `fieldline serve`: listens, routes, and stops cleanly on a signal.
+
+use std::{io::Write, time::Duration};
+
+use anyhow::{Context, Result};
+use axum::{
+    Router,
+    http::{HeaderValue, header},
+    middleware::map_response,
+    response::Response,
+    routing::get,
+};
+use tokio::{net::TcpListener, sync::oneshot};
+
+use crate::api;
+
+/// How long requests under way may take to finish, once the server is told to stop.
+const GRACE: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The host and port to listen on; port 0 takes any that is free
+    #[arg(long, value_name = "ADDR", env = "FIELDLINE_LISTEN", default_value = "127.0.0.1:3000")]
+    listen: String,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    tokio::runtime::Runtime::new()?.block_on(serve(&arguments.listen))
+}
+
+async fn serve(address: &str) -> Result<()> {
+    let router = router()?;
+    let stop = stop_signal()?;
+    let listener = TcpListener::bind(address).await.with_context(|| {
+        format!("cannot listen on `{address}` (choose another HOST:PORT with --listen)")
+    })?;
+    let address = listener.local_addr()?;
+    // A server whose output nobody reads still has its work to do.
+    let _ = writeln!(std::io::stdout(), "Fieldline is running at http://{address}");
+
+    let (stopping, stopped) = oneshot::channel();
+    let server = axum::serve(listener, router).with_graceful_shutdown(async {
+        let _ = stopped.await;
+    });
+    let deadline = async {
+        stop.await;
+        let _ = stopping.send(());
+        tokio::time::sleep(GRACE).await;
+    };
+    tokio::select! {
+        result = server => Ok(result?),
+        () = deadline => Ok(()),
+    }
+}
+
+fn router() -> Result<Router> {
+    let router = Router::new().route("/healthz", get("ok\n")).nest("/api", api::router()?);
+    #[cfg(feature = "web")]
+    let router = router.merge(crate::web::router());
+    #[cfg(not(feature = "web"))]
+    let router = router.fallback(api::not_found);
+    Ok(router.layer(map_response(forbid_sniffing)))
+}
+
+async fn forbid_sniffing(mut response: Response) -> Response {
+    let nosniff = HeaderValue::from_static("nosniff");
+    response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, nosniff);
+    response
+}
+
+/// Resolves on Ctrl-C or SIGTERM. The handlers are in place as soon as this returns.
+#[cfg(unix)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}
