@@ -1,0 +1,50 @@
+# Each target installs what it lacks. docs/development.md describes them.
+
+# Where `make run` listens; the binary's own default if empty.
+LISTEN ?=
+TARGET_DIR = $(shell cargo metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1/')
+SERVE = serve $(if $(LISTEN),--listen '$(LISTEN)')
+BROWSER_CRATES = --package fieldline-frontend --package fieldline-worker
+NODE_MODULES = end2end/node_modules/.package-lock.json
+PYTHON_TOOLS = .venv/installed
+
+.PHONY: run dev test lint bench binary-path wasm chromium shellcheck
+.NOTPARALLEL:
+
+run: wasm
+	cargo run --locked --release --package fieldline -- $(SERVE)
+
+dev: wasm
+	cargo run --package fieldline -- $(SERVE)
+
+# The server's integration tests leave the binary that the browser tests start.
+test: wasm chromium $(NODE_MODULES)
+	cargo test --locked --workspace --no-fail-fast
+	cd end2end && FIELDLINE='$(TARGET_DIR)/debug/fieldline' npm test
+
+lint: wasm shellcheck $(NODE_MODULES) $(PYTHON_TOOLS)
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- --deny warnings
+	cargo clippy --locked --package fieldline --no-default-features --all-targets -- --deny warnings
+	cargo clippy --locked $(BROWSER_CRATES) --target wasm32-unknown-unknown --all-targets -- --deny warnings
+	cd end2end && npm run lint
+	shellcheck .ci/run scripts/*.sh
+	cd scripts && ../.venv/bin/ruff format --check && ../.venv/bin/ruff check && ../.venv/bin/mypy
+
+bench: wasm chromium $(NODE_MODULES)
+	cargo build --locked --release --package fieldline
+	cd end2end && FIELDLINE='$(TARGET_DIR)/release/fieldline' npm run bench
+
+binary-path:
+	@echo '$(TARGET_DIR)/debug/fieldline'
+
+wasm chromium shellcheck:
+	@sh scripts/require.sh $@
+
+$(NODE_MODULES): end2end/package-lock.json
+	cd end2end && npm ci --no-audit --no-fund
+
+$(PYTHON_TOOLS): scripts/requirements.txt
+	python3 -m venv .venv
+	.venv/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
