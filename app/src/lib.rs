@@ -1,24 +1,37 @@
 //! The pages of Fieldline, rendered on the server and hydrated in the browser.
+#![recursion_limit = "256"]
 
+mod controls;
+mod editor;
+mod graph;
+mod language;
+mod navigation;
+mod preview;
 #[cfg(feature = "ssr")]
 mod shell;
+mod size;
+mod words;
 
 use leptos::prelude::*;
-use leptos_router::components::{Redirect, Route, Router, Routes};
+use leptos_router::components::{FlatRoutes, Redirect, Route, Router};
 use leptos_router::path;
 
+use crate::navigation::{Navigation, NotFound};
+use crate::preview::PreviewPage;
 #[cfg(feature = "ssr")]
-pub use shell::{Assets, shell};
+pub use crate::shell::{Assets, shell};
 
 /// Everything inside `<body>`.
 #[component]
 pub fn App() -> impl IntoView {
+    language::provide_language();
     view! {
         <Router>
-            <Routes fallback=|| "Not found">
+            <Navigation />
+            <FlatRoutes fallback=NotFound>
                 <Route path=path!("/") view=|| view! { <Redirect path="/preview" /> } />
-                <Route path=path!("/preview") view=|| view! { <textarea aria-label="SQL" /> } />
-            </Routes>
+                <Route path=path!("/preview") view=PreviewPage />
+            </FlatRoutes>
         </Router>
     }
 }

@@ -1,0 +1,129 @@
+//! Shows a scene that the reader can pan, zoom and select in. It knows nothing of where scenes
+//! come from: it changes `view` and `selection`, and its owner answers with the next scene.
+
+mod camera;
+mod gestures;
+mod stage;
+mod surface;
+
+use std::sync::Arc;
+
+use fieldline_picture::{Layer, MARKERS, Mark, Scene, Selection, View, Window};
+use leptos::html::Div;
+use leptos::prelude::*;
+use leptos::svg::G;
+
+use self::gestures::{Gestures, ZOOM_STEP};
+use self::stage::Stage;
+use self::surface::Surface;
+use crate::controls::{Icon, icon_button};
+use crate::language::say;
+use crate::size::follow_size;
+use crate::words::Word;
+
+#[component]
+pub fn Graph(
+    #[prop(into)] scene: Signal<Arc<Scene>>,
+    view: RwSignal<View>,
+    selection: RwSignal<Option<Selection>>,
+) -> impl IntoView {
+    let stage = Stage::new(scene, view, selection);
+    let indirect = Memo::new(move |_| view.read().indirect);
+    view! {
+        <div class="graph">
+            {viewport(stage)}
+            <p id="graph-keys" class="keys">{say(Word::GraphKeys)}</p>
+            {legend(indirect)}
+            <div class="zoom">
+                {icon_button(Icon::Minus, Word::ZoomOut, move || stage.zoom(1.0 / ZOOM_STEP))}
+                <span>{move || format!("{:.0}%", stage.camera.read().scale * 100.0)}</span>
+                {icon_button(Icon::Plus, Word::ZoomIn, move || stage.zoom(ZOOM_STEP))}
+                {icon_button(Icon::Fit, Word::Fit, move || stage.fit())}
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+fn viewport(stage: Stage) -> AnyView {
+    let element = NodeRef::<Div>::new();
+    let gestures = Gestures::new(stage);
+    follow_size(move || element.get().map(Into::into), stage.size);
+    Effect::watch(move || stage.size.track(), move |_, _, _| stage.resized(), true);
+    Effect::watch(
+        move || stage.selection.get(),
+        move |selection, _, _| selection.iter().for_each(|selection| stage.reveal(selection)),
+        false,
+    );
+    view! {
+        <div
+            node_ref=element
+            class="viewport"
+            class:dragging=gestures.dragging
+            role="application"
+            tabindex="0"
+            aria-label=say(Word::LineageGraph)
+            aria-describedby="graph-keys"
+            on:pointerdown=move |event| gestures.press(&event)
+            on:pointermove=move |event| gestures.drag(&event)
+            on:pointerup=move |event| gestures.release(&event)
+            on:pointercancel=move |event| gestures.release(&event)
+            on:mousedown=move |event| gestures.double_press(&event)
+            on:click=move |event| gestures.click(&event)
+            on:wheel=move |event| gestures.wheel(&event)
+            on:keydown=move |event| gestures.key(&event)
+        >
+            {picture(stage)}
+        </div>
+    }
+    .into_any()
+}
+
+fn picture(stage: Stage) -> AnyView {
+    let [links, lit_links, cards] = [(); 3].map(|()| NodeRef::<G>::new());
+    let window = Memo::new(move |last: Option<&Window>| {
+        stage.camera.get().window(stage.size.get(), last.copied())
+    });
+    Effect::new(move |last: Option<(Surface, Arc<Scene>)>| {
+        let (mut surface, before) = last.unwrap_or_default();
+        let scene = stage.scene.get();
+        if !Arc::ptr_eq(&before, &scene) {
+            stage.adapt(&before, &scene);
+        }
+        surface.show(scene.pieces(Some(window.get())), |layer| {
+            let parent = match layer {
+                Layer::Links => links,
+                Layer::LitLinks => lit_links,
+                Layer::Cards => cards,
+            };
+            parent.get().map(Into::into)
+        });
+        (surface, scene)
+    });
+    view! {
+        <div class="world" style:transform=move || stage.camera.get().transform()>
+            <svg class="picture" class:dimmed=move || stage.scene.read().dimmed>
+                <defs inner_html=MARKERS />
+                <g node_ref=links />
+                <g node_ref=lit_links />
+                <g node_ref=cards />
+            </svg>
+        </div>
+    }
+    .into_any()
+}
+
+fn legend(indirect: Memo<bool>) -> AnyView {
+    view! {
+        <ul class="legend" aria-label=say(Word::Legend)>
+            <li><span class="sample" />{say(Word::DataFlow)}</li>
+            <li hidden=move || !indirect.get()>
+                <span class="sample dotted" />
+                {say(Word::IndirectFlow)}
+            </li>
+            <li><code>{Mark::Computed.sign()}</code>{say(Word::Computed)}</li>
+            <li><code>{Mark::Aggregated.sign()}</code>{say(Word::Aggregated)}</li>
+        </ul>
+    }
+    .into_any()
+}

@@ -1,0 +1,116 @@
+//! The state of one graph on screen, and the moves that change it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use fieldline_model::Name;
+use fieldline_picture::{Card, Extent, Rect, Scene, Selection, Toward, View};
+use leptos::prelude::*;
+
+use super::camera::Camera;
+
+#[derive(Clone, Copy)]
+pub struct Stage {
+    pub scene: Signal<Arc<Scene>>,
+    pub view: RwSignal<View>,
+    pub selection: RwSignal<Option<Selection>>,
+    pub camera: RwSignal<Camera>,
+    pub size: RwSignal<(f64, f64)>,
+    /// The whole scene is kept in sight, until the reader moves the camera.
+    fitted: StoredValue<bool>,
+    /// The card that was just pressed, which must stay where it is in the next scene.
+    anchor: StoredValue<Option<Name>>,
+}
+
+impl Stage {
+    pub fn new(
+        scene: Signal<Arc<Scene>>,
+        view: RwSignal<View>,
+        selection: RwSignal<Option<Selection>>,
+    ) -> Self {
+        let (camera, size) = (Camera { x: 0.0, y: 0.0, scale: 1.0 }, (0.0, 0.0));
+        let (camera, size) = (RwSignal::new(camera), RwSignal::new(size));
+        let (fitted, anchor) = (StoredValue::new(true), StoredValue::new(None));
+        Self { scene, view, selection, camera, size, fitted, anchor }
+    }
+
+    pub fn fit(self) {
+        self.fitted.set_value(true);
+        self.camera.set(Camera::fit(&self.scene.get_untracked(), self.size.get_untracked()));
+    }
+
+    pub fn move_camera(self, change: impl FnOnce(Camera) -> Camera) {
+        let before = self.camera.get_untracked();
+        let after = change(before);
+        if after != before {
+            self.fitted.set_value(false);
+            self.camera.set(after);
+        }
+    }
+
+    /// Zooms about the middle of the screen.
+    pub fn zoom(self, factor: f64) {
+        let (width, height) = self.size.get_untracked();
+        self.move_camera(|camera| camera.zoomed(factor, (width / 2.0, height / 2.0)));
+    }
+
+    pub fn select(self, selection: Option<Selection>) {
+        let before = self.selection.get_untracked();
+        if selection != before {
+            self.anchor
+                .set_value(selection.as_ref().or(before.as_ref()).map(|it| it.table.clone()));
+            self.selection.set(selection);
+        }
+    }
+
+    pub fn step(self, toward: Toward) {
+        let from = self.selection.get_untracked();
+        if let Some(next) = self.scene.get_untracked().step(from.as_ref(), toward) {
+            self.select(Some(next));
+        }
+    }
+
+    /// Gives a card `extent`, or the usual one if it has `extent` already.
+    pub fn toggle(self, key: &Name, extent: Extent) {
+        self.anchor.set_value(Some(key.clone()));
+        self.view.update(|view| {
+            let next = if view.extent(key) == extent { Extent::Expanded } else { extent };
+            view.extents.insert(key.clone(), next);
+        });
+    }
+
+    pub fn reveal(self, selection: &Selection) {
+        if let Some(bounds) = self.scene.get_untracked().bounds_of(selection) {
+            self.move_camera(|camera| camera.revealing(bounds, self.size.get_untracked()));
+        }
+    }
+
+    /// Moves the camera so that the change from one scene to the next disturbs least.
+    pub fn adapt(self, before: &Scene, after: &Scene) {
+        let places: HashMap<_, _> = after.cards.iter().map(|it| (&it.key, it.bounds)).collect();
+        let kept: Vec<_> = before.cards.iter().filter(|it| places.contains_key(&it.key)).collect();
+        let anchor = self.anchor.try_update_value(Option::take).flatten();
+        let pressed = kept.iter().copied().find(|card| Some(&card.key) == anchor.as_ref());
+        let is_another = before.arrangement != after.arrangement || kept.len() * 3 < places.len();
+        if is_another || pressed.is_none() && self.fitted.get_value() {
+            return self.fit();
+        }
+        let sight = self.camera.get_untracked().sight(self.size.get_untracked());
+        let nearest = || kept.iter().copied().min_by_key(|card| distance(card, sight));
+        if let Some(card) = pressed.or_else(nearest) {
+            self.move_camera(|camera| camera.following(card.bounds, places[&card.key]));
+        }
+    }
+
+    pub fn resized(self) {
+        if self.fitted.get_value() {
+            self.fit();
+        }
+    }
+}
+
+/// How far the middle of `sight` is from the card.
+fn distance(card: &Card, sight: Rect) -> i32 {
+    let (x, y, bounds) = (sight.x + sight.width / 2, sight.y + sight.height / 2, card.bounds);
+    (x - x.clamp(bounds.x, bounds.right())).abs() + (y - y.clamp(bounds.y, bounds.bottom())).abs()
+}
