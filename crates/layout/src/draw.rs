@@ -4,17 +4,14 @@
 //! gap between two layers, where there is no card. That is why no edge can pass through one.
 
 use crate::blocks::Blocks;
-use crate::ends::{Ends, Reach, Room};
+use crate::ends::{Ends, LANE_GAP, Room};
+use crate::index::Groups;
 use crate::part::{DOWN, Part, UP};
-use crate::route::TIP;
-use crate::{Options, Point, Route};
+use crate::route::{TIP, TURN};
+use crate::{Direction, Options, Point, Route, channel};
 
-/// A gap is at least this share of the furthest that an edge moves sideways in it...
-const GAP_PER_SLANT: f64 = 0.2;
-/// ...but for that reason no more than this many usual gaps.
+/// Steep curves widen a gap to at most this many usual gaps, and levels to twice that.
 const WIDEST_GAP: f64 = 4.0;
-/// How far along the flow a strand's bend is moved for each unit that it lies off its bundle's middle.
-const STAGGER: f64 = 0.6;
 
 /// One part, from its own top left corner.
 pub(crate) struct Drawing {
@@ -32,20 +29,12 @@ struct Band {
     cards: f64,
 }
 
-/// How the strands of one hop cross their gap.
-#[derive(Clone, Copy)]
-struct Bundle {
-    /// Where they are when halfway.
-    middle: Reach,
-    /// How far they move sideways on average.
-    slant: f64,
-}
-
 struct Scene<'a> {
     blocks: &'a Blocks,
     ends: &'a Ends,
     across: &'a [f64],
-    bundles: Vec<Bundle>,
+    /// For each strand and each of its hops, where it travels sideways, from the middle of the gap.
+    levels: Vec<[Option<f64>; 2]>,
     bands: Vec<Band>,
 }
 
@@ -56,7 +45,13 @@ pub(crate) fn draw(
     across: &[f64],
     options: &Options,
 ) -> Drawing {
-    let mut scene = Scene { blocks, ends, across, bundles: Vec::new(), bands: Vec::new() };
+    let mut scene = Scene {
+        blocks,
+        ends,
+        across,
+        levels: vec![[None; 2]; part.strands.len()],
+        bands: Vec::new(),
+    };
     let gaps = scene.measure_gaps(part, options);
     scene.space_layers(&gaps);
 
@@ -93,19 +88,38 @@ fn crop(part: &Part, cards: Vec<Point>, routes: Vec<(usize, Route)>) -> Drawing 
 }
 
 impl Scene<'_> {
-    /// Finds the bundles, and returns the length that the curves after each layer need.
+    /// Hands out levels, and returns the length that the curves after each layer need.
     fn measure_gaps(&mut self, part: &Part, options: &Options) -> Vec<f64> {
+        let top_down = options.direction == Direction::TopDown;
+        let room_per_slant = if top_down { 0.16 } else { 0.4 };
+        let most = WIDEST_GAP * options.layer_gap;
         let mut gaps = vec![options.layer_gap - 2.0 * TIP; self.blocks.layers];
+        let mut on_levels = Vec::new();
         for (link, &[first, last]) in part.links.iter().zip(&self.blocks.link_hops) {
             for hop in first..=last {
-                let crossings = link.strands.clone().map(|strand| self.crossing(hop, strand));
-                let middle = Reach::of(crossings.clone().map(|[from, to]| (from + to) / 2.0));
-                let slants = Reach::of(crossings.map(|[from, to]| to - from));
-                self.bundles.push(Bundle { middle, slant: slants.mean });
-                let thickness = (middle.max - middle.min).min(slants.mean.abs());
-                let wanted = slants.max.max(-slants.min) * GAP_PER_SLANT + thickness * STAGGER;
-                let gap = &mut gaps[self.layer_before(hop)];
-                *gap = gap.max(wanted.min(WIDEST_GAP * options.layer_gap).round());
+                let layer = self.layer_before(hop);
+                let crowded = top_down && (self.ends.in_lanes[hop] || link.strands.len() > 1);
+                for strand in link.strands.clone() {
+                    let run = self.crossing(hop, strand);
+                    let slant = (run[DOWN] - run[UP]).abs();
+                    if crowded && slant >= 2.0 * TURN {
+                        on_levels.push((layer, (run, strand, hop - first)));
+                    } else {
+                        gaps[layer] = gaps[layer].max((slant * room_per_slant).min(most).round());
+                    }
+                }
+            }
+        }
+        let on_levels = Groups::new(gaps.len(), on_levels.iter().copied());
+        for (layer, gap) in gaps.iter_mut().enumerate() {
+            let runs: Vec<[f64; 2]> = on_levels[layer].iter().map(|entry| entry.0).collect();
+            let (levels, depth) = channel::levels(&runs);
+            let spacing = LANE_GAP.min(2.0 * most / depth.max(1.0));
+            if !runs.is_empty() {
+                *gap = gap.max(depth * spacing + 2.0 * TURN);
+            }
+            for (&(_, strand, nth), level) in on_levels[layer].iter().zip(levels) {
+                self.levels[strand][nth] = Some(level * spacing);
             }
         }
         gaps
@@ -140,25 +154,22 @@ impl Scene<'_> {
             corners.push(from);
             route.follow(&corners);
             corners.clear();
-            route.bend_to(to);
+            match self.levels[strand][hop - first] {
+                Some(level) => route.step_to(to, (from.x + to.x) / 2.0 + level),
+                None => route.bend_to(to),
+            }
         }
         corners.extend(way(last, DOWN).rev());
         route.follow(&corners);
         route
     }
 
-    /// Where a strand's curve starts and ends. Curves that are copies of each other, side by side,
-    /// would merge where they are steep; so the strand on the inside of the turn bends first.
+    /// Where a strand's curve starts and ends.
     fn bend(&self, hop: usize, strand: usize) -> [Point; 2] {
         let layer = self.layer_before(hop);
         let (start, end) = (self.bands[layer].faces[DOWN], self.bands[layer + 1].faces[UP]);
         let [from, to] = self.crossing(hop, strand);
-        let Bundle { middle, slant } = self.bundles[hop];
-        let thickness = middle.max - middle.min;
-        let spare = (thickness.min(slant.abs()) * STAGGER).min((end - start) / 2.0);
-        let place = ((from + to) / 2.0 - middle.min) / thickness.max(1.0);
-        let delay = spare * if slant > 0.0 { 1.0 - place } else { place };
-        [Point::new(start + delay, from), Point::new(end - spare + delay, to)]
+        [Point::new(start, from), Point::new(end, to)]
     }
 
     /// Where a strand enters and leaves the gap of one of its hops, across the flow.

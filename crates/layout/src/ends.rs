@@ -5,7 +5,7 @@
 use crate::blocks::Blocks;
 use crate::index::{Groups, Keyed, key, sorted};
 use crate::order::Order;
-use crate::part::{DOWN, Part, UP};
+use crate::part::{DOWN, Part, Strand, UP};
 use crate::{Direction, Options, Point, Route, loops};
 
 /// From a card to the nearest lane: an arrowhead and a bend.
@@ -28,6 +28,8 @@ pub(crate) struct Ends {
     /// Self-loops, as card, edge and route.
     pub loops: Vec<(usize, usize, Route)>,
     direction: Direction,
+    /// Whether any strand of a hop comes from a lane or goes into one.
+    pub in_lanes: Vec<bool>,
     /// The link of each strand.
     links: Vec<usize>,
     /// The strands on each card's `UP` and `DOWN` face.
@@ -58,9 +60,8 @@ pub(crate) struct Reach {
 }
 
 impl Ends {
-    /// Top-down, `trial` tells where blocks will roughly be, so that an edge can use the sides of its
-    /// cards that face each other. Without it edges leave on the right and enter on the left.
-    pub fn new(part: &Part, blocks: &Blocks, options: &Options, trial: Option<&[f64]>) -> Self {
+    /// `mirrored` marks the links that leave on the left and enter on the right, top-down.
+    pub fn new(part: &Part, blocks: &Blocks, options: &Options, mirrored: &[bool]) -> Self {
         let links: Vec<usize> = part
             .links
             .iter()
@@ -77,6 +78,7 @@ impl Ends {
             reach: vec![Default::default(); blocks.hops.len()],
             loops: Vec::new(),
             direction: options.direction,
+            in_lanes: vec![false; blocks.hops.len()],
             links,
             faces,
             borders: Vec::with_capacity(blocks.cards),
@@ -89,22 +91,22 @@ impl Ends {
             ends.rooms.push(Room { min: Point::new(0.0, -half), max: Point::new(size.x, half) });
             ends.add_border_and_loops(part, card, own, options);
             for face in [UP, DOWN] {
-                ends.add_face(part, card, face, |link| side(part, blocks, trial, link, card));
+                ends.add_face(part, card, face, mirrored);
             }
         }
-        (0..part.links.len()).for_each(|link| ends.add_link(part, blocks, link));
+        for link in (0..part.links.len()).filter(|&link| blocks.wire(link).is_some()) {
+            ends.add_wire(part, link);
+        }
+        ends.measure_reach(part, blocks);
         ends
-    }
-
-    pub fn has_sides_to_choose(&self) -> bool {
-        self.direction == Direction::TopDown && self.ends.iter().flatten().any(|end| end.len > 1)
     }
 
     /// Where a hop would like to meet its two blocks in a straight line.
     pub fn anchors(&self, blocks: &Blocks, hop: usize) -> [f64; 2] {
         // Lining up one card's right lanes with the next one's left would turn a chain into stairs.
         let between_cards = blocks.hops[hop].iter().all(|&block| !blocks.is_wire(block));
-        let centred = self.direction == Direction::TopDown && between_cards;
+
+        let centred = self.direction == Direction::TopDown && between_cards && self.in_lanes[hop];
         self.reach[hop].map(|reach| if centred { 0.0 } else { reach.mean })
     }
 
@@ -129,13 +131,14 @@ impl Ends {
                 }
             }
         }
+        self.measure_reach(part, blocks);
     }
 
     fn add_border_and_loops(
         &mut self,
         part: &Part,
         card: usize,
-        own_loops: &[(usize, crate::part::Strand)],
+        own_loops: &[(usize, Strand)],
         options: &Options,
     ) {
         let (size, direction) = (part.cards[card].size, self.direction);
@@ -164,9 +167,8 @@ impl Ends {
         room.max = room.max + direction.turn(Point::new(reach, 0.0));
     }
 
-    /// Leads the strands on one face of a card out of it. `side` gives the sign of the side that a
-    /// link's lanes are on, top-down.
-    fn add_face(&mut self, part: &Part, card: usize, face: usize, side: impl Fn(usize) -> f64) {
+    /// Leads the strands on one face of a card out of it.
+    fn add_face(&mut self, part: &Part, card: usize, face: usize, mirrored: &[bool]) {
         let (size, end) = (part.cards[card].size, 1 - face);
         let (border, half) = ([0.0, size.x][face], size.y / 2.0);
         // Rows are keyed so that the one with the shortest way gets the innermost lane.
@@ -183,7 +185,8 @@ impl Ends {
                 (Some(port), Direction::LeftToRight) => laned[1].push(([-key(port), 0], strand)),
                 (Some(port), Direction::TopDown) => {
                     let row = if face == UP { key(port) } else { -key(port) };
-                    laned[usize::from(side(link) > 0.0)].push(([row, i64::from(reversed)], strand));
+                    let on_right = (face == DOWN) ^ reversed ^ mirrored[link];
+                    laned[usize::from(on_right)].push(([row, i64::from(reversed)], strand));
                 }
             }
         }
@@ -214,15 +217,18 @@ impl Ends {
         }
     }
 
-    fn add_link(&mut self, part: &Part, blocks: &Blocks, link: usize) {
+    fn measure_reach(&mut self, part: &Part, blocks: &Blocks) {
+        for (link, hops) in part.links.iter().zip(&blocks.link_hops) {
+            for end in [UP, DOWN] {
+                let mut ends = self.ends[link.strands.clone()].iter().map(|ends| &ends[end]);
+                self.reach[hops[end]][end] = Reach::of(ends.clone().map(End::across));
+                self.in_lanes[hops[end]] |= ends.any(|end| end.len > 1);
+            }
+        }
+    }
+
+    fn add_wire(&mut self, part: &Part, link: usize) {
         let strands = part.links[link].strands.clone();
-        for end in [UP, DOWN] {
-            let offsets = self.ends[strands.clone()].iter().map(|ends| ends[end].across());
-            self.reach[blocks.link_hops[link][end]][end] = Reach::of(offsets);
-        }
-        if blocks.wire(link).is_none() {
-            return;
-        }
         // Strands from one row share a track until they part at the far end.
         let keyed = sorted(strands.map(|strand| {
             let [up, down] = self.ends[strand].map(|end| key(end.across()));
@@ -235,19 +241,6 @@ impl Ends {
         let half = centred(count - 1, count) * LANE_GAP;
         self.rooms.push(Room { min: Point::new(0.0, -half), max: Point::new(0.0, half) });
     }
-}
-
-/// The side of `card`, as a sign, on which `link` has its lanes.
-fn side(part: &Part, blocks: &Blocks, trial: Option<&[f64]>, link: usize, card: usize) -> f64 {
-    let [up, down] = part.links[link].cards;
-    // Leaving on one side and entering on the other keeps rows of the same order from crossing.
-    let usual = if (card == up) != part.links[link].reversed { 1.0 } else { -1.0 };
-    let Some(trial) = trial else { return usual };
-    let lead = match blocks.wire(link) {
-        Some(wire) => trial[wire] - trial[card],
-        None => trial[up + down - card] - trial[card],
-    };
-    if lead.abs() < FIRST_LANE { usual } else { lead.signum() }
 }
 
 /// Each strand with its lane. Equal keys share one, and so do neighbours when lanes run out.
@@ -289,7 +282,7 @@ impl Room {
 }
 
 impl Reach {
-    pub fn of(values: impl ExactSizeIterator<Item = f64>) -> Self {
+    fn of(values: impl ExactSizeIterator<Item = f64>) -> Self {
         let count = values.len() as f64;
         let (min, max, sum) = values.fold((f64::MAX, f64::MIN, 0.0), |(min, max, sum), value| {
             (min.min(value), max.max(value), sum + value)

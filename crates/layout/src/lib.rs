@@ -13,6 +13,7 @@
 //! A top-down picture is transposed at the end.
 
 mod blocks;
+mod channel;
 mod cycles;
 mod draw;
 mod ends;
@@ -26,6 +27,7 @@ mod place;
 mod rank;
 mod route;
 mod separate;
+mod sides;
 
 pub use graph::{Direction, Edge, Graph, Layout, Node, Options, Point};
 pub use route::Route;
@@ -70,20 +72,21 @@ pub fn layout(graph: &Graph, options: &Options) -> Layout {
 fn lay_out_part(part: &Part, options: &Options) -> Drawing {
     let blocks = Blocks::new(part, &rank::layers(part));
     let mut order = Order::new(&blocks);
+    let free_links = sides::free_links(part, options.direction);
     let ends_for = |order: &Order| {
-        let ends = Ends::new(part, &blocks, options, None);
-        if !ends.has_sides_to_choose() {
+        let ends = Ends::new(part, &blocks, options, &vec![false; part.links.len()]);
+        if free_links.is_empty() {
             return ends;
         }
-        // Which side of a card faces its neighbour is known only after a trial placement.
+        // Which sides of two cards face each other is known only after a trial placement.
         let trial = place::across(&blocks, order, &ends, options);
-        Ends::new(part, &blocks, options, Some(&trial))
+        Ends::new(part, &blocks, options, &sides::mirrored(part, &free_links, &trial))
     };
     let mut ends = ends_for(&order);
     if order.follow_ports(&blocks, &ends.reach) {
         ends = ends_for(&order);
     }
-    let across = place::across(&blocks, &order, &ends, options);
     ends.spread(part, &blocks, &order);
+    let across = place::across(&blocks, &order, &ends, options);
     draw::draw(part, &blocks, &ends, &across, options)
 }

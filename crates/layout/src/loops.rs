@@ -7,8 +7,9 @@ use crate::part::Strand;
 use crate::route::{Route, TIP};
 
 const MOST_LANES: usize = 8;
-/// How far the loop from a row to itself reaches out, and how far above and below the row.
-const KNOT: Point = Point { x: 28.0, y: 7.0 };
+/// How far the loop from a row to itself reaches out, and the radius of its turn.
+const KNOT_REACH: f64 = 32.0;
+const KNOT_RADIUS: f64 = 6.0;
 
 /// The routes of one card's loops, from the card's top right corner in the picture, and how far they
 /// reach out. `header` is the height that ends without a port may use.
@@ -27,7 +28,7 @@ pub(crate) fn route(loops: &[(usize, Strand)], header: f64) -> (Vec<(usize, Rout
     for (span, index) in by_span {
         let (from, to) = rows(index);
         let (route, out) = if (from - to).abs() < 1.0 {
-            (knot(from, to), KNOT.x)
+            (knot(from, to), KNOT_REACH)
         } else {
             let free = taken_until.iter().position(|&until| until < -span[1]);
             let lane = free.unwrap_or(MOST_LANES - 1);
@@ -45,14 +46,13 @@ pub(crate) fn route(loops: &[(usize, Strand)], header: f64) -> (Vec<(usize, Rout
 
 fn knot(from: f64, to: f64) -> Route {
     let mut route = Route::new(Point::new(0.0, from));
-    let (near, far) = (Point::new(TIP, from), Point::new(KNOT.x, from));
-    route.line_to(near);
-    route.curve_to(near.towards(far, 0.4), far + Point::new(0.0, -2.0 * KNOT.y), far);
-    route.curve_to(
-        far + Point::new(0.0, 2.0 * KNOT.y),
-        near.towards(far, 0.4),
-        Point::new(TIP, to),
-    );
+    let turn = KNOT_REACH - KNOT_RADIUS;
+    let (top, bottom) = (Point::new(turn, from - KNOT_RADIUS), Point::new(turn, to + KNOT_RADIUS));
+    let bulge = Point::new(KNOT_RADIUS * 4.0 / 3.0, 0.0);
+    route.line_to(Point::new(TIP, from));
+    route.bend_to(top);
+    route.curve_to(top + bulge, bottom + bulge, bottom);
+    route.bend_to(Point::new(TIP, to));
     route.line_to(Point::new(0.0, to));
     route
 }

@@ -17,6 +17,8 @@ pub(crate) const DOWN: usize = 1;
 #[derive(Default)]
 pub(crate) struct Part {
     pub cards: Vec<Card>,
+    /// The cards, each before all that it has a link to.
+    pub topological: Vec<usize>,
     pub links: Vec<Link>,
     pub strands: Vec<Strand>,
     /// Self-loops, each with its card, sorted by card. Their ports are source, then target.
@@ -73,7 +75,7 @@ pub(crate) fn split(graph: &Graph, direction: Direction) -> Vec<Part> {
                 part.add([local[node], local[graph.edges[edge].to]], Strand::new(graph, edge));
             }
         }
-        cycles::reverse_back_links(&mut part);
+        part.topological = cycles::break_cycles(&mut part);
         part
     };
     sorted(sets).iter().map(|&(_, set)| build(&members[set])).collect()

@@ -12,6 +12,8 @@ use crate::separate::Separation;
 const SPRING_RANGE: f64 = 60.0;
 /// The share of its last step that a block keeps, which carries a pull through many layers.
 const MOMENTUM: f64 = 0.7;
+/// Moves to share among all blocks: huge graphs get fewer rounds.
+const STEPS: usize = 100_000;
 /// A slant this small looks like a mistake.
 const KINK: f64 = 12.0;
 
@@ -44,7 +46,7 @@ fn pull_together(
 ) {
     let mut previous = positions.to_vec();
     let (mut forces, mut weights) = (vec![0.0; blocks.len()], vec![0.0; blocks.len()]);
-    for _ in 0..(400_000 / blocks.len()).clamp(8, 24) {
+    for _ in 0..(STEPS / blocks.len()).clamp(8, 24) {
         for (position, previous) in positions.iter_mut().zip(&mut previous) {
             (*position, *previous) = (*position + MOMENTUM * (*position - *previous), *position);
         }

@@ -3,9 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use petgraph::visit::Topo;
-
-use crate::cycles::digraph;
 use crate::index::Groups;
 use crate::part::{DOWN, Link, Part, UP};
 
@@ -50,10 +47,11 @@ impl<'a> Tree<'a> {
     fn tight(part: &'a Part) -> Self {
         let count = part.cards.len();
         let ends = part.links.iter().zip(0..).flat_map(|(link, i)| link.cards.map(|c| (c, i)));
+        let incident = Groups::new(count, ends);
         let mut tree = Self {
             links: &part.links,
-            incident: Groups::new(count, ends),
-            rank: longest_paths(part),
+            rank: longest_paths(part, &incident),
+            incident,
             parent: vec![None; count],
             subtree: vec![Subtree { cards: 1, pull: 0 }; count],
             work: 0,
@@ -115,7 +113,8 @@ impl<'a> Tree<'a> {
             self.work += 1;
             if let Some(link) = self.parent[card] {
                 let pull = self.subtree[card].pull;
-                if if self.links[link].cards[DOWN] == card { pull > 0 } else { pull < 0 } {
+                let away = if self.links[link].cards[DOWN] == card { pull } else { -pull };
+                if away > 0 {
                     self.pivot(card, link, &mut inside);
                     idle = 0;
                 }
@@ -203,13 +202,12 @@ impl<'a> Tree<'a> {
     }
 }
 
-fn longest_paths(part: &Part) -> Vec<i64> {
-    let graph = digraph(part, |_| true);
+fn longest_paths(part: &Part, incident: &Groups) -> Vec<i64> {
     let mut rank = vec![0; part.cards.len()];
-    let mut topological = Topo::new(&graph);
-    while let Some(card) = topological.next(&graph) {
-        for next in graph.neighbors(card) {
-            rank[next.index()] = rank[next.index()].max(rank[card.index()] + 1);
+    for &card in &part.topological {
+        for &link in &incident[card] {
+            let [up, down] = part.links[link].cards;
+            rank[down] = rank[down].max(rank[up] + 1);
         }
     }
     rank

@@ -4,6 +4,8 @@ use crate::Point;
 
 /// The straight piece at each end of a route, which an arrowhead sits on.
 pub(crate) const TIP: f64 = 10.0;
+/// How far sideways an edge goes while it turns onto a level, or off it.
+pub(crate) const TURN: f64 = 20.0;
 const CORNER_RADIUS: f64 = 8.0;
 /// Odd, so that two curves that cross in their middles do not do so at a vertex of both.
 const CURVE_STEPS: usize = 9;
@@ -109,6 +111,17 @@ impl Route {
         }
     }
 
+    /// Like [`Self::bend_to`], but with all the sideways travel at `x = level`. The turns begin at
+    /// once, so two edges that use the same `y` at opposite ends do not run on top of each other.
+    pub(crate) fn step_to(&mut self, end: Point, level: f64) {
+        let start = self.end();
+        let turn = Point::new(0.0, TURN.copysign(end.y - start.y));
+        let corners = [Point::new(level, start.y), Point::new(level, end.y)];
+        self.round(corners[0], corners[0] + turn);
+        self.line_to(Point::new(level, end.y - turn.y));
+        self.round(corners[1], end);
+    }
+
     /// Straight lines through `points`, with the corners between them rounded.
     pub(crate) fn follow(&mut self, points: &[Point]) {
         let mut before = self.end();
@@ -119,11 +132,15 @@ impl Route {
             let from = corner.towards(before, radius / lengths[0]);
             let to = corner.towards(after, radius / lengths[1]);
             self.line_to(from);
-            // The usual cubic stand-in for a quarter circle.
-            self.curve_to(from.towards(corner, 0.55), to.towards(corner, 0.55), to);
+            self.round(corner, to);
             before = corner;
         }
         points.last().into_iter().for_each(|&end| self.line_to(end));
+    }
+
+    /// The usual cubic stand-in for a quarter of an ellipse.
+    fn round(&mut self, corner: Point, end: Point) {
+        self.curve_to(self.end().towards(corner, 0.55), end.towards(corner, 0.55), end);
     }
 
     /// Points whose convex hull holds the path.

@@ -82,7 +82,7 @@ impl<'a> Separation<'a> {
     /// join into a cluster, which sits at the weighted mean of their wishes.
     pub fn relax(&mut self, positions: &mut [f64], weights: &[f64]) {
         // Bounds the search for collisions where a cluster borders on thousands of blocks.
-        let mut budget = 64 * (positions.len() + self.before.values().len());
+        let mut budget = 16 * (positions.len() + self.before.values().len());
         for &block in self.sequence {
             let cluster = &mut self.clusters[block];
             (cluster.position, cluster.weight, cluster.size) =

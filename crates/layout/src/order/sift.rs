@@ -4,6 +4,12 @@ use super::Order;
 use crate::blocks::Blocks;
 use crate::part::{DOWN, UP};
 
+const COMPARISONS_PER_BLOCK: i64 = 4_000;
+const MOST_COMPARISONS: i64 = 8_000_000;
+const MOST_ROUNDS: usize = 8;
+/// The search for a place ends once it is this many crossings a hop worse than the best so far.
+const MARGIN: i64 = 3;
+
 pub(super) struct Sifter<'a> {
     blocks: &'a Blocks,
     order: &'a mut Order,
@@ -13,20 +19,19 @@ pub(super) struct Sifter<'a> {
     own: [Vec<i64>; 2],
     /// Comparisons left. Counting them, not time, keeps the result deterministic.
     budget: i64,
-    margin: i64,
 }
 
 impl<'a> Sifter<'a> {
     pub fn new(blocks: &'a Blocks, order: &'a mut Order, slots: Vec<[usize; 2]>) -> Self {
-        let budget = (4000 * blocks.len() as i64).min(8_000_000);
-        Self { blocks, order, slots, own: Default::default(), budget, margin: 4 }
+        let budget = (COMPARISONS_PER_BLOCK * blocks.len() as i64).min(MOST_COMPARISONS);
+        Self { blocks, order, slots, own: Default::default(), budget }
     }
 
     /// Sifts every block, down the layers and up again, until little is gained.
     pub fn settle(&mut self) {
         let walks = [UP, DOWN].map(|face| self.blocks.walk_from(face));
         let mut idle = 0;
-        for face in [UP, DOWN].into_iter().cycle().take(8) {
+        for face in [UP, DOWN].into_iter().cycle().take(MOST_ROUNDS) {
             let gain: i64 = walks[face].iter().map(|&block| self.sift(block, face)).sum();
             idle = if gain == 0 { idle + 1 } else { 0 };
             if idle == 2 {
@@ -39,7 +44,7 @@ impl<'a> Sifter<'a> {
     /// Tells whether any moved.
     pub fn untwist(&mut self, suspects: &[(usize, usize)]) -> bool {
         let mut moved = false;
-        for _ in 0..3 {
+        for _ in 0..MOST_ROUNDS {
             let kept = suspects.iter().filter(|&&(block, face)| self.drag(block, face)).count();
             if kept == 0 {
                 break;
@@ -82,8 +87,7 @@ impl<'a> Sifter<'a> {
         }
         let from = self.order.position[block];
         let [first, last] = self.blocks.spans[block];
-        // A place is hopeless once it is this many crossings worse than the best so far.
-        let margin = self.margin * (self.own[UP].len() + self.own[DOWN].len()) as i64;
+        let margin = MARGIN * (self.own[UP].len() + self.own[DOWN].len()) as i64;
         let mut best = ((0, 0), from);
         for step in [-1, 1] {
             let (mut place, mut change, mut least) = (from, [0, 0], 0);

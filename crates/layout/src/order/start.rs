@@ -1,7 +1,10 @@
 //! Sequences for crossing reduction to start from.
 
 use crate::blocks::Blocks;
+use crate::index::sorted;
 use crate::part::{DOWN, UP};
+
+const AVERAGING_ROUNDS: usize = 40;
 
 /// Depth first from the sources, in the caller's order. A tree comes out without crossings.
 pub(super) fn depth_first(blocks: &Blocks) -> Vec<usize> {
@@ -36,7 +39,7 @@ pub(super) fn clustered(blocks: &Blocks, seed: u64) -> Vec<usize> {
         .iter()
         .map(|hop| 1.0 / degree(hop[UP]).max(degree(hop[DOWN])).max(4) as f64)
         .collect();
-    for _ in 0..20 {
+    for _ in 0..AVERAGING_ROUNDS {
         for (&[up, down], weight) in blocks.hops.iter().zip(&weights) {
             let step = (values[down] - values[up]) * weight * 2.0;
             values[up] += step;
@@ -44,5 +47,5 @@ pub(super) fn clustered(blocks: &Blocks, seed: u64) -> Vec<usize> {
         }
     }
     let keyed = values.iter().zip(0..).map(|(&value, block)| ([value as i64, 0], block));
-    crate::index::sorted(keyed).iter().map(|&(_, block)| block).collect()
+    sorted(keyed).iter().map(|&(_, block)| block).collect()
 }

@@ -4,12 +4,15 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::start;
-use crate::blocks::Blocks;
+use crate::blocks::{Blocks, Neighbour};
 use crate::index::Groups;
 use crate::part::{DOWN, UP};
 
 /// Sweeps visit a wire in each of its layers. Past this many visits a block they are left out.
 const MOST_VISITS_PER_BLOCK: usize = 24;
+const MOST_SWEEPS: usize = 12;
+/// A start is given up after this many sweeps in a row without gain.
+const PATIENCE: usize = 2;
 
 /// The best sequence found, and whether it is known to have no crossing.
 pub(super) fn best_sequence(blocks: &Blocks) -> (Vec<usize>, bool) {
@@ -18,7 +21,8 @@ pub(super) fn best_sequence(blocks: &Blocks) -> (Vec<usize>, bool) {
     if blocks.cards < 3 || visits / blocks.len() > MOST_VISITS_PER_BLOCK {
         return (first, blocks.cards < 3);
     }
-    let starts = (60_000 / visits).clamp(1, 6);
+    // In a small graph each crossing shows and more starts cost little. A huge one gets a single start.
+    let starts = (6 + 600 / visits).min(60_000 / visits).clamp(1, 16);
     let mut sweeper = Sweeper::new(blocks, &first);
     let mut best = (usize::MAX, sweeper.rows.clone());
     for seed in 0..starts {
@@ -26,15 +30,15 @@ pub(super) fn best_sequence(blocks: &Blocks) -> (Vec<usize>, bool) {
             sweeper = Sweeper::new(blocks, &start::clustered(blocks, seed as u64));
         }
         let (mut least, mut stale) = (usize::MAX, 0);
-        let patience = 2;
-        for round in 0..12 {
+
+        for round in 0..MOST_SWEEPS {
             let crossings = sweeper.sweep((round + seed) % 2);
             if crossings < best.0 {
                 best = (crossings, sweeper.rows.clone());
             }
             stale = if crossings < least { 0 } else { stale + 1 };
             least = least.min(crossings);
-            if crossings == 0 || stale == patience {
+            if crossings == 0 || stale == PATIENCE {
                 break;
             }
         }
@@ -119,7 +123,7 @@ impl<'a> Sweeper<'a> {
         ends.resize(fixed_len + 1, 0);
         let mut crossings = 0;
         for &block in &rows[layer] {
-            let itself = [crate::blocks::Neighbour { block, hop: 0 }];
+            let itself = [Neighbour { block, hop: 0 }];
             let passes = blocks.spans[block][face] != layer;
             let neighbours = if passes { &itself } else { &blocks.neighbours[face][block] };
             for neighbour in neighbours {

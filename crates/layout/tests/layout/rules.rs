@@ -1,6 +1,6 @@
 //! What must hold for every layout.
 
-use fieldline_layout::{Direction, Graph, Layout, Node, Options, Point, layout};
+use fieldline_layout::{Direction, Graph, Layout, Node, Options, Point, Route, layout};
 
 const EPSILON: f64 = 1e-4;
 pub const DIRECTIONS: [Direction; 2] = [Direction::LeftToRight, Direction::TopDown];
@@ -106,4 +106,19 @@ pub fn crossings(result: &Layout) -> usize {
     (0..lines.len())
         .map(|i| lines[..i].iter().filter(|other| cross(&lines[i], other)).count())
         .sum()
+}
+
+/// The boxes of a route's horizontal and vertical pieces.
+pub fn straight_stretches(route: &Route) -> Vec<(Point, Point)> {
+    boxes(&route.svg_path()).into_iter().filter(|(a, b)| a.x == b.x || a.y == b.y).collect()
+}
+
+/// Whether any two stretches run within a pixel of each other for some way.
+pub fn coincide(first: &[(Point, Point)], second: &[(Point, Point)]) -> bool {
+    first.iter().any(|(a, b)| {
+        second.iter().any(|(c, d)| {
+            let (x, y) = (b.x.min(d.x) - a.x.max(c.x), b.y.min(d.y) - a.y.max(c.y));
+            x.min(y) > -1.0 && x.max(y) > 2.0
+        })
+    })
 }
