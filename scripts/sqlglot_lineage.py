@@ -5,12 +5,14 @@ sqlglot traces queries only, so each statement is first recast as the queries th
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 import sqlglot
 from sqlglot import exp
+from sqlglot.errors import OptimizeError
 from sqlglot.lineage import lineage
 from sqlglot.optimizer.qualify import qualify
-from sqlglot.optimizer.scope import build_scope
+from sqlglot.optimizer.scope import build_scope, find_all_in_scope
 
 Column = tuple[str, str]  # table, column
 Edge = tuple[Column, Column]  # source, target
@@ -42,9 +44,10 @@ def analyze(sql: str, dialect: str, schema: Schema | None = None) -> list[Facts]
 
 
 def statement(tree: exp.Expr, dialect: str, schema: Schema) -> Facts:
-    if isinstance(tree, exp.Command):
-        raise Unsupported(f"{tree.name} is kept as text")
-    if not isinstance(tree, exp.Query | exp.Create | exp.DML):
+    if isinstance(tree, exp.Command | exp.MultitableInserts):
+        raise Unsupported("the statement is not traced")
+    is_dataset = isinstance(tree, exp.Create) and tree.kind in ("TABLE", "VIEW")
+    if not is_dataset and not isinstance(tree, exp.Query | exp.DML):
         return Facts()
     into = tree.find(exp.Into)
     head = into.this if into else None if isinstance(tree, exp.Query) else tree.this
@@ -105,7 +108,33 @@ def with_ctes(query: exp.Expr, tree: exp.Expr) -> exp.Expr:
 
 def trace(query: exp.Expr, dialect: str, schema: Schema) -> Iterator[tuple[int, str, Column]]:
     """Yield the position and name of each output, with each base column that feeds it."""
-    # sqlglot wants every table of a schema at one depth, so the names are flattened.
+    flatten_names(query)
+    if not any(it.name.lower().replace(DOT, ".") in schema for it in query.find_all(exp.Table)):
+        claim_columns(query)
+    flat: dict[str, object] = {name.replace(".", DOT): it for name, it in schema.items()}
+    prepare = partial(
+        qualify, dialect=dialect, schema=flat, validate_qualify_columns=False, identify=False
+    )
+    try:
+        query = prepare(query.copy())
+    except OptimizeError:  # without a schema, a name could be an alias or a column
+        query = prepare(query, expand_alias_refs=False)
+    if not isinstance(query, exp.Query):
+        return
+    scope = build_scope(query)
+    for position, output in enumerate(query.named_selects):
+        root = lineage(output, query, {}, dialect=dialect, scope=scope, copy=False)
+        for node in root.walk():
+            for leaf in node.downstream:
+                if isinstance(leaf.expression, exp.Table):
+                    # A column that is read through a star keeps the name that was asked for.
+                    name = (node if leaf.name == "*" else leaf).name.rpartition(".")[2]
+                    base = leaf.expression.name.lower().replace(DOT, ".")
+                    yield position, output, (base, name.strip('"`[]'))
+
+
+def flatten_names(query: exp.Expr) -> None:
+    """Make every table's name one word, since sqlglot wants a schema's tables at one depth."""
     for table in query.find_all(exp.Table):
         if table.db:
             name = table_name(table)
@@ -113,23 +142,26 @@ def trace(query: exp.Expr, dialect: str, schema: Schema) -> Iterator[tuple[int, 
             table.set("this", exp.to_identifier(name.lower().replace(".", DOT), quoted=False))
             table.set("db", None)
             table.set("catalog", None)
+    aliases = {table.alias_or_name for table in query.find_all(exp.Table)}
     for column in query.find_all(exp.Column):
-        if column.db and any(it.alias_or_name == column.table for it in query.find_all(exp.Table)):
+        if column.db and column.table in aliases:
             column.set("db", None)
             column.set("catalog", None)
-    flat: dict[str, object] = {name.replace(".", DOT): it for name, it in schema.items()}
-    query = qualify(
-        query, dialect=dialect, schema=flat, validate_qualify_columns=False, identify=False
-    )
-    if not isinstance(query, exp.Query):
-        return
-    scope = build_scope(query)
-    for position, output in enumerate(query.named_selects):
-        for node in lineage(output, query, {}, dialect=dialect, scope=scope, copy=False).walk():
-            if isinstance(node.expression, exp.Table):
-                name = node.name.rpartition(".")[2].strip('"`[]')
-                base = node.expression.name.lower().replace(DOT, ".")
-                yield position, output, (base, output if name == "*" else name)
+
+
+def claim_columns(query: exp.Expr) -> None:
+    """Give a SELECT's bare columns to its only table, which sqlglot needs a schema to do."""
+    for select in query.find_all(exp.Select):
+        start = select.args.get("from_")
+        if not start or select.args.get("joins") or not start.this.alias_or_name:
+            continue
+        views = select.args.get("laterals") or []
+        made = {name.lower() for view in views for name in view.alias_column_names}
+        source = start.this.args["alias"].this if start.this.alias else start.this.this
+        for part in [*select.expressions, *views, select.args.get("where")]:
+            for column in list(find_all_in_scope(part, exp.Column)) if part else []:
+                if not column.table and column.name.lower() not in made:
+                    column.set("table", source.copy())
 
 
 def table_name(table: exp.Table) -> str:
