@@ -111,6 +111,12 @@ codes! {
     AmbiguousColumn "ambiguous_column" Warning
         "column `{0}` could come from any of {1}; qualify it or give a schema"
         "字段 `{0}` 可能来自 {1} 中的任意一个，请加上表名或提供表结构",
+    AmbiguousTarget "ambiguous_target" Warning
+        "column `{0}` is taken to belong to `{1}`, the first table; qualify it or give a schema"
+        "字段 `{0}` 被视为属于第一张表 `{1}`，请加上表名或提供表结构",
+    UnknownPlaceholder "unknown_placeholder" Warning
+        "`{0}` has no value, so the columns that it stands for are not known"
+        "`{0}` 没有取值，它所代表的字段未知",
     UnknownColumn "unknown_column" Warning
         "no table in scope has a column `{0}`"
         "当前范围内没有表包含字段 `{0}`",

@@ -1,0 +1,158 @@
+//! Tables and their columns, as far as they are known.
+
+use std::sync::Arc;
+
+use fieldline_model::{DatasetKind, Name, STAR};
+use rustc_hash::FxHashMap;
+
+use crate::{
+    ast::{Alteration, ColumnDef},
+    dialect::Rules,
+    names::{self, NameIndex},
+    types::Type,
+};
+
+/// Tables and their columns.
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    /// None for a table that is known to be gone, or whose columns are in doubt.
+    tables: FxHashMap<Name, Option<Arc<Table>>>,
+    by_last_part: FxHashMap<Name, Vec<Name>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub kind: DatasetKind,
+    pub temporary: bool,
+    /// A column named `*` stands for those that are not known.
+    pub columns: Vec<TableColumn>,
+    pub is_open: bool,
+    index: NameIndex,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TableColumn {
+    pub name: Name,
+    pub type_name: Option<Name>,
+    pub data_type: Type,
+    pub comment: Option<Name>,
+    pub generated: bool,
+    pub partitions: bool,
+}
+
+impl Catalog {
+    pub(crate) fn define(&mut self, name: &str, table: Option<Arc<Table>>) {
+        let key = names::key(name);
+        if self.tables.insert(key.clone(), table).is_none() {
+            self.by_last_part.entry(names::last_part(&key).into()).or_default().push(key);
+        }
+    }
+
+    /// What is recorded under exactly this key.
+    pub(crate) fn get(&self, key: &str) -> Option<&Option<Arc<Table>>> {
+        self.tables.get(key)
+    }
+
+    /// The only table whose name differs from `key` just in how fully it is qualified. A bare name
+    /// matches a table of the usual schema alone, unless `any_schema` is set.
+    pub(crate) fn get_similar(
+        &self,
+        key: &str,
+        usual_schema: &str,
+        any_schema: bool,
+    ) -> Option<&Option<Arc<Table>>> {
+        let is_similar = |other: &&Name| {
+            let (short, long) =
+                if other.len() < key.len() { (&***other, key) } else { (key, &***other) };
+            let qualifier = long.get(..long.len().saturating_sub(short.len() + 1)).unwrap_or("");
+            names::ends_with(long, short)
+                && (any_schema
+                    || short.contains('.')
+                    || names::last_part(qualifier) == usual_schema)
+        };
+        // Past this many namesakes, a search would cost more than it can find.
+        let namesakes = self.by_last_part.get(names::last_part(key)).filter(|it| it.len() <= 64)?;
+        let mut similar = namesakes.iter().filter(is_similar);
+        let only = similar.next().filter(|_| similar.next().is_none())?;
+        self.tables.get(only)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.tables.is_empty()
+    }
+
+    pub(crate) fn into_tables(self) -> impl Iterator<Item = (Name, Arc<Table>)> {
+        self.tables.into_iter().filter_map(|(name, table)| Some((name, table?)))
+    }
+}
+
+impl Table {
+    /// A table with no columns is one whose columns are not known.
+    pub fn new(kind: DatasetKind, temporary: bool, mut columns: Vec<TableColumn>) -> Arc<Table> {
+        if columns.is_empty() {
+            columns.push(TableColumn { name: Name::new_static(STAR), ..TableColumn::default() });
+        }
+        let index = columns.iter().map(|column| &column.name).collect();
+        let is_open = columns.iter().any(|column| column.name == STAR);
+        Arc::new(Table { kind, temporary, columns, is_open, index })
+    }
+
+    /// The column spelled so, or else one that differs in letter case.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        let mut found = None;
+        for position in self.index.positions(name) {
+            if self.columns[position].name == name {
+                return Some(position);
+            }
+            found = Some(position);
+        }
+        found
+    }
+
+    /// The table after an ALTER. Applying one twice changes nothing more.
+    pub fn altered(&self, alterations: &[Alteration], rules: &Rules) -> Arc<Table> {
+        let mut columns = self.columns.clone();
+        for alteration in alterations {
+            let find = |name: &str| columns.iter().position(|it| names::same(&it.name, name));
+            match alteration {
+                Alteration::Add { column, first, after } if find(&column.name.name).is_none() => {
+                    let after = after.as_ref().and_then(|it| find(&it.name)).map(|at| at + 1);
+                    let end = columns.iter().position(|it| it.partitions).unwrap_or(columns.len());
+                    let at = if *first { 0 } else { after.unwrap_or(end) };
+                    columns.insert(at, TableColumn::of(column, rules));
+                }
+                Alteration::Add { .. } => {}
+                Alteration::Drop(name) => columns.retain(|it| !names::same(&it.name, &name.name)),
+                Alteration::Change(old, new) => {
+                    if let Some(at) = find(&old.name) {
+                        let (column, new) = (&mut columns[at], TableColumn::of(new, rules));
+                        column.name = new.name;
+                        if new.type_name.is_some() {
+                            (column.type_name, column.data_type) = (new.type_name, new.data_type);
+                        }
+                    }
+                }
+                Alteration::Replace(new) => {
+                    columns.retain(|column| column.partitions);
+                    columns.splice(..0, new.iter().map(|it| TableColumn::of(it, rules)));
+                }
+            }
+        }
+        Table::new(self.kind, self.temporary, columns)
+    }
+}
+
+impl TableColumn {
+    pub fn new(name: Name, type_name: Option<Name>, rules: &Rules) -> Self {
+        let data_type = type_name.as_ref().map(|it| Type::parse(it, rules)).unwrap_or_default();
+        TableColumn { name, type_name, data_type, ..TableColumn::default() }
+    }
+
+    pub fn of(column: &ColumnDef, rules: &Rules) -> Self {
+        TableColumn {
+            comment: column.comment.clone(),
+            generated: column.generated,
+            ..TableColumn::new(column.name.name.clone(), column.data_type.clone(), rules)
+        }
+    }
+}

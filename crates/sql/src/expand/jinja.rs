@@ -1,0 +1,162 @@
+//! Renders Jinja, as dbt and Airflow use it. What has no value becomes a readable placeholder.
+
+use std::{collections::BTreeMap, fmt, sync::Arc};
+
+use fieldline_model::{Code, Span};
+use memchr::memmem;
+use minijinja::{
+    Environment, Error, ErrorKind, OutputSpanKind, State, Value,
+    value::{Enumerator, Object, ObjectRepr},
+};
+
+use crate::{
+    MAX_SCRIPT_BYTES,
+    ast::Problem,
+    lex::Kind,
+    source::{Rewrite, Source},
+};
+
+/// The most template instructions that one script may run.
+const FUEL: u64 = 2_000_000;
+
+/// The rendered text; none if the script is no template.
+pub fn render(
+    source: &Arc<Source>,
+    variables: &BTreeMap<String, String>,
+) -> Result<Option<Arc<Source>>, Problem> {
+    let text = source.text.as_str();
+    let mut marks =
+        ["{{", "{%"].into_iter().flat_map(|it| memmem::find_iter(text.as_bytes(), it)).peekable();
+    if marks.peek().is_none() {
+        return Ok(None);
+    }
+    // Braces in a string may be an array literal; they matter only if there are values to fill in.
+    let is_template = marks.any(|at| !is_in_string(source, at as u32));
+    if !is_template && variables.is_empty() {
+        return Ok(None);
+    }
+    match rendered(source, variables) {
+        Ok(rendered) => Ok(Some(rendered)),
+        Err(_) if !is_template => Ok(None),
+        Err(error) => {
+            let range = error.range().unwrap_or_default();
+            let message = error.detail().map_or_else(|| error.kind().to_string(), str::to_owned);
+            let span = Span { start: range.start as u32, end: range.end as u32 };
+            Err(Problem { code: Code::Template, span, arguments: vec![message.into()] })
+        }
+    }
+}
+
+fn is_in_string(source: &Source, offset: u32) -> bool {
+    let token = &source.tokens[source.tokens.partition_point(|token| token.span.end <= offset)];
+    token.kind == Kind::String && token.span.start <= offset
+}
+
+fn rendered(
+    source: &Arc<Source>,
+    variables: &BTreeMap<String, String>,
+) -> Result<Arc<Source>, Error> {
+    let mut environment = Environment::new();
+    environment.set_fuel(Some(FUEL));
+    environment.set_recursion_limit(100);
+    let variables = Arc::new(variables.clone());
+    let context = Value::from_object(Unknown { path: String::new(), variables });
+    let (text, spans) = environment.template_from_str(&source.text)?.render_with_spans(context)?;
+    if text.len() > MAX_SCRIPT_BYTES {
+        return Err(Error::new(ErrorKind::InvalidOperation, "its output is too large"));
+    }
+    let mut rewrite = Rewrite::default();
+    for span in spans {
+        let (output, origin) = (&text[span.output_range()], span.source_range());
+        let written = source.text.get(origin.clone()).unwrap_or_default();
+        match written.find(output).filter(|_| span.kind() != OutputSpanKind::Expression) {
+            Some(offset) => rewrite.copy(output, (origin.start + offset) as u32),
+            None => {
+                rewrite.replace(output, Span { start: origin.start as u32, end: origin.end as u32 })
+            }
+        }
+    }
+    Ok(rewrite.finish(source.rules, Some(source.clone())))
+}
+
+/// A name that the template does not define, or with an empty path, the whole context.
+#[derive(Debug)]
+struct Unknown {
+    path: String,
+    variables: Arc<BTreeMap<String, String>>,
+}
+
+impl Unknown {
+    fn member(&self, name: &str) -> Value {
+        let path =
+            if self.path.is_empty() { name.to_owned() } else { format!("{}.{name}", self.path) };
+        // Airflow's `params.x` and `var.value.x` may be given as plain `x`.
+        let is_setting = matches!(self.path.as_str(), "params" | "var.value" | "dag_run.conf");
+        let given =
+            self.variables.get(&path).or_else(|| self.variables.get(name).filter(|_| is_setting));
+        match given {
+            Some(value) => value
+                .parse::<i64>()
+                .ok()
+                .filter(|it| it.to_string() == *value)
+                .map_or_else(|| Value::from(value.as_str()), Value::from),
+            None => Value::from_object(Unknown { path, variables: self.variables.clone() }),
+        }
+    }
+}
+
+impl Object for Unknown {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        ObjectRepr::Map
+    }
+
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        let name = key.to_string();
+        let is_builtin =
+            self.path.is_empty() && matches!(name.as_str(), "range" | "dict" | "namespace");
+        (!is_builtin).then(|| self.member(&name))
+    }
+
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        Enumerator::Empty
+    }
+
+    /// Taking the branch shows more of the lineage than leaving it.
+    fn is_true(self: &Arc<Self>) -> bool {
+        true
+    }
+
+    fn call(self: &Arc<Self>, _: &mut State<'_, '_>, arguments: &[Value]) -> Result<Value, Error> {
+        let plain: Vec<String> =
+            arguments.iter().filter(|it| !it.is_kwargs()).map(Value::to_string).collect();
+        let root = Unknown { path: String::new(), variables: self.variables.clone() };
+        Ok(match (self.path.as_str(), plain.as_slice()) {
+            ("ref", [.., model]) | ("adapter.quote", [model]) => Value::from(model.as_str()),
+            ("source", [source, table]) => Value::from(format!("{source}.{table}")),
+            ("config" | "log", _) => Value::from(""),
+            // A full build reads everything that an incremental one does, but the model itself.
+            ("is_incremental", _) => Value::from(false),
+            ("var" | "env_var" | "var.value.get" | "params.get", [name, rest @ ..]) => {
+                match rest.is_empty() || self.variables.contains_key(name) {
+                    true => root.member(name),
+                    false => arguments[1].clone(),
+                }
+            }
+            _ => Value::from_dyn_object(self.clone()),
+        })
+    }
+
+    fn call_method(
+        self: &Arc<Self>,
+        state: &mut State<'_, '_>,
+        method: &str,
+        arguments: &[Value],
+    ) -> Result<Value, Error> {
+        let path = format!("{}.{method}", self.path);
+        Arc::new(Unknown { path, variables: self.variables.clone() }).call(state, arguments)
+    }
+
+    fn render(self: &Arc<Self>, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "${{{}}}", self.path)
+    }
+}

@@ -1,0 +1,487 @@
+//! Cuts text into tokens with byte offsets. Whitespace and comments make no token.
+
+mod client;
+mod highlight;
+mod keyword;
+mod quotes;
+mod token;
+
+use fieldline_model::Span;
+pub use highlight::{Highlight, highlight};
+pub use keyword::Keyword;
+use memchr::{memchr, memmem};
+pub use quotes::{name_text, string_body, string_text};
+pub use token::{Kind, Token};
+
+use crate::dialect::Rules;
+
+/// The tokens of `text`, always closed by [`Kind::End`].
+pub fn lex(text: &str, rules: &Rules) -> Vec<Token> {
+    Lexer::new(text, rules, false).run().tokens
+}
+
+struct Lexer<'a> {
+    text: &'a str,
+    bytes: &'a [u8],
+    rules: Rules,
+    at: usize,
+    tokens: Vec<Token>,
+    /// Collected for highlighting alone.
+    comments: Option<Vec<Span>>,
+    starts_line: bool,
+    open_brackets: Vec<u32>,
+    /// The index of the current statement's first token.
+    statement: usize,
+    /// What `DELIMITER` has put in the place of `;`.
+    delimiter: &'a [u8],
+    /// Closing marks that the rest of the text lacks, so that each is searched for once.
+    absent: Vec<&'a [u8]>,
+}
+
+const REPLACEMENT: &str = "\u{FFFD}";
+/// A one-line placeholder is never longer than this.
+const MAX_PLACEHOLDER_BYTES: usize = 256;
+
+impl<'a> Lexer<'a> {
+    fn new(text: &'a str, rules: &Rules, keep_comments: bool) -> Self {
+        Lexer {
+            text,
+            bytes: text.as_bytes(),
+            rules: *rules,
+            at: 0,
+            tokens: Vec::with_capacity(text.len() / 6 + 1),
+            comments: keep_comments.then(Vec::new),
+            starts_line: true,
+            open_brackets: Vec::new(),
+            statement: 0,
+            delimiter: b"",
+            absent: Vec::new(),
+        }
+    }
+
+    fn run(mut self) -> Self {
+        while let Some(&byte) = self.bytes.get(self.at) {
+            if byte <= b' ' {
+                self.starts_line |= matches!(byte, b'\n' | b'\r');
+                self.at += 1;
+                continue;
+            }
+            let start = self.at;
+            let command = match self.statement == self.tokens.len() {
+                true => self.client_command(),
+                false => None,
+            };
+            if let Some(kind) = command.or_else(|| self.token(byte)) {
+                self.push(kind, start);
+            }
+        }
+        self.push(Kind::End, self.at);
+        self
+    }
+
+    fn push(&mut self, mut kind: Kind, start: usize) {
+        let mut keyword = Keyword::NONE;
+        if kind == Kind::Word && self.previous() != Kind::Dot {
+            keyword = Keyword::find(&self.bytes[start..self.at]);
+            if keyword == Keyword::GO && self.ends_batch() {
+                (kind, keyword) = (Kind::Batch, Keyword::NONE);
+            }
+        }
+        let index = self.tokens.len();
+        let starts_line = std::mem::take(&mut self.starts_line);
+        let token = Token { kind, keyword, starts_line, span: span(start, self.at), close: 0 };
+        self.tokens.push(token);
+        if token.opens() {
+            self.open_brackets.push(index as u32);
+        } else if token.closes() {
+            if let Some(open) = self.open_brackets.pop() {
+                self.tokens[open as usize].close = index as u32;
+            }
+        } else if token.ends_statement() || kind == Kind::Command {
+            self.skip_copy_data();
+            self.open_brackets.clear();
+            self.statement = index + 1;
+        }
+    }
+
+    fn previous(&self) -> Kind {
+        self.tokens.last().map_or(Kind::End, |token| token.kind)
+    }
+
+    /// Whether a name or a closing bracket ends exactly here.
+    fn touches_operand(&self) -> bool {
+        let is_operand = |token: &Token| token.is_name() || token.closes();
+        self.tokens.last().is_some_and(|it| it.span.end as usize == self.at && is_operand(it))
+    }
+
+    fn peek(&self, ahead: usize) -> u8 {
+        self.bytes.get(self.at + ahead).copied().unwrap_or(0)
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        &self.bytes[self.at..]
+    }
+
+    fn line_end(&self) -> usize {
+        memchr::memchr2(b'\n', b'\r', self.rest()).map_or(self.bytes.len(), |it| self.at + it)
+    }
+
+    /// The offset just past the next `mark` at or after `from`.
+    fn find(&mut self, from: usize, mark: &'a [u8]) -> Option<usize> {
+        if self.absent.len() > 64 || self.absent.contains(&mark) {
+            return None;
+        }
+        let found = memmem::find(self.bytes.get(from..)?, mark);
+        if found.is_none() {
+            self.absent.push(mark);
+        }
+        Some(from + found? + mark.len())
+    }
+
+    fn take(&mut self, length: usize, kind: Kind) -> Option<Kind> {
+        self.at += length;
+        Some(kind)
+    }
+
+    fn at_delimiter(&self) -> bool {
+        !self.delimiter.is_empty() && self.rest().starts_with(self.delimiter)
+    }
+
+    /// Reads one token, or skips a comment or space and returns none.
+    fn token(&mut self, byte: u8) -> Option<Kind> {
+        if self.at_delimiter() {
+            return self.take(self.delimiter.len(), Kind::Batch);
+        }
+        let next = self.peek(1);
+        match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Some(self.word_or_prefixed_string()),
+            b',' => self.take(1, Kind::Comma),
+            b'(' => self.take(1, Kind::LParen),
+            b')' => self.take(1, Kind::RParen),
+            b';' => self.take(1, Kind::Semicolon),
+            b'0'..=b'9' => Some(self.number()),
+            b'.' if next.is_ascii_digit() && !self.touches_operand() => Some(self.number()),
+            b'.' => self.take(1, Kind::Dot),
+            b'\'' | b'"' | b'`' => Some(self.quoted(byte, b"")),
+            b'-' if next == b'-' => self.comment(self.line_end()),
+            b'/' if next == b'/' && self.rules.slash_comments => self.comment(self.line_end()),
+            b'/' if next == b'*' => self.block_comment(),
+            b'/' if self.is_lone_slash() => self.take(1, Kind::Batch),
+            b'$' | b'{' | b'&' | b'#' if self.placeholder_end().is_some() => Some(self.word()),
+            b'{' if next == b'#' || next == b'%' => self.template_tag(next),
+            b'#' if self.is_hash_comment() => self.comment(self.line_end()),
+            b'#' if self.rules.hash_in_names && (is_name_byte(next) || next == b'#') => {
+                Some(self.word())
+            }
+            b'[' => Some(self.bracket()),
+            b']' => self.take(1, Kind::RBracket),
+            b'{' => self.take(1, Kind::LBrace),
+            b'}' => self.take(1, Kind::RBrace),
+            b'$' => Some(self.dollar()),
+            b'@' if self.is_at_variable() => {
+                self.at += 1 + usize::from(matches!(next, b'@' | b'~' | b'%'));
+                self.word();
+                Some(Kind::Variable)
+            }
+            b'?' if !matches!(next, b'|' | b'&') => {
+                let digits = self.rest()[1..].iter().take_while(|it| it.is_ascii_digit()).count();
+                self.take(1 + digits, Kind::Variable)
+            }
+            b'%' if self.format_mark_length() > 0 => {
+                self.take(self.format_mark_length(), Kind::Placeholder)
+            }
+            b'\\' if self.starts_line || next == b'g' => self.psql_command(),
+            0x80.. => self.non_ascii(),
+            _ => Some(self.operator()),
+        }
+    }
+
+    fn comment(&mut self, end: usize) -> Option<Kind> {
+        if let Some(comments) = &mut self.comments {
+            comments.push(span(self.at, end));
+        }
+        self.at = end;
+        None
+    }
+
+    fn block_comment(&mut self) -> Option<Kind> {
+        let Some(first) = self.find(self.at + 2, b"*/") else {
+            return self.take(self.rest().len(), Kind::Unclosed);
+        };
+        let (mut from, mut end) = (self.at + 2, first);
+        let mut depth = 1;
+        while self.rules.nested_comments && depth > 0 {
+            depth += memmem::find_iter(&self.bytes[from..end - 2], b"/*").count();
+            depth -= 1;
+            if depth > 0 {
+                from = end;
+                // A path such as `/data/*` inside a comment opens nothing that is ever closed.
+                let Some(next) = self.find(end, b"*/") else {
+                    self.absent.retain(|mark| *mark != b"*/");
+                    self.rules.nested_comments = false;
+                    return self.comment(first);
+                };
+                end = next;
+            }
+        }
+        self.comment(end)
+    }
+
+    fn is_hash_comment(&self) -> bool {
+        let next = self.peek(1);
+        let loose = next <= b' ' || (self.starts_line && !next.is_ascii());
+        self.rules.hash_comments || (loose && (self.rules.any_vendor || self.starts_line))
+    }
+
+    fn is_at_variable(&self) -> bool {
+        let is_start = |byte| is_name_byte(byte) || byte == b'$';
+        is_start(self.peek(1))
+            || matches!(self.peek(1), b'~' | b'"')
+            || (matches!(self.peek(1), b'@' | b'%') && is_start(self.peek(2)))
+    }
+
+    /// `{% ... %}` or `{# ... #}` in a template that was not rendered.
+    fn template_tag(&mut self, mark: u8) -> Option<Kind> {
+        match self.find(self.at + 2, if mark == b'#' { b"#}" } else { b"%}" }) {
+            Some(end) => self.comment(end),
+            None => self.take(2, Kind::Unclosed),
+        }
+    }
+
+    /// The length of `%s` or `%(name)s` where no operand comes before it.
+    fn format_mark_length(&self) -> usize {
+        let after_operand = self.tokens.last().is_some_and(|token| {
+            let plain_name = token.is_name() && !token.keyword.is_reserved();
+            plain_name || token.closes() || matches!(token.kind, Kind::Number | Kind::Variable)
+        });
+        let name = match self.peek(1) {
+            b'(' => 2 + self.rest()[2..].iter().take_while(|it| is_name_byte(**it)).count(),
+            _ => 0,
+        };
+        let marked =
+            matches!(self.peek(1 + name), b's' | b'd') && !is_name_byte(self.peek(2 + name));
+        if marked && !after_operand { 2 + name } else { 0 }
+    }
+
+    fn word_or_prefixed_string(&mut self) -> Kind {
+        let start = self.at;
+        let kind = self.word();
+        let quote = self.peek(0);
+        if quote == b'\'' || (quote == b'"' && self.rules.double_quoted_strings) {
+            let prefix = &self.bytes[start..self.at];
+            let known = ["n", "e", "x", "b", "r", "q", "u", "nq", "rb", "br"];
+            if prefix[0] == b'_'
+                || known.iter().any(|it| it.as_bytes().eq_ignore_ascii_case(prefix))
+            {
+                return self.quoted(quote, prefix);
+            }
+        }
+        kind
+    }
+
+    /// A run of name characters and placeholders.
+    fn word(&mut self) -> Kind {
+        let (mut plain, mut filled) = (false, false);
+        loop {
+            let length = self.rest().iter().take_while(|it| is_ascii_name_byte(**it)).count();
+            self.at += length;
+            plain |= length > 0;
+            let byte = self.peek(0);
+            if !matches!(byte, b'$' | b'{' | b'&' | b'#' | 0x80..) || self.at_delimiter() {
+                break;
+            }
+            if let Some(end) = self.placeholder_end() {
+                (self.at, filled) = (end, true);
+            } else if let Some(length) = self.name_character(byte) {
+                (self.at, plain) = (self.at + length, true);
+            } else {
+                break;
+            }
+        }
+        if filled && !plain { Kind::Placeholder } else { Kind::Word }
+    }
+
+    /// The length of the character here, if it may stand in a name.
+    fn name_character(&self, byte: u8) -> Option<usize> {
+        match byte {
+            b'$' if self.peek(1) != b'$' => Some(1),
+            b'#' if self.rules.hash_in_names => Some(1),
+            0x80.. => {
+                let character = self.text[self.at..].chars().next()?;
+                let punctuation = matches!(character,
+                    '\u{2000}'..='\u{206F}' | '\u{3000}'..='\u{3003}' | '\u{FEFF}' | '\u{FFFD}'
+                    | '，' | '（' | '）' | '；' | '：');
+                (!punctuation && !character.is_whitespace()).then(|| character.len_utf8())
+            }
+            _ => None,
+        }
+    }
+
+    /// The end of the `${x}`, `#{x}`, `$(x)`, `{{ x }}`, `{x}` or `&x` that starts here.
+    fn placeholder_end(&mut self) -> Option<usize> {
+        let rest = self.rest();
+        let near = &rest[..rest.len().min(MAX_PLACEHOLDER_BYTES)];
+        let name = |from: usize| near[from..].iter().take_while(|it| is_name_byte(**it)).count();
+        let length = match near {
+            [b'{', b'{', ..] => return self.find(self.at + 2, b"}}"),
+            [b'$' | b'#', b'{', ..] => {
+                let mut depth = 0;
+                1 + near.iter().take_while(|it| **it != b'\n').position(|&byte| {
+                    depth += i32::from(byte == b'{') - i32::from(byte == b'}');
+                    byte == b'}' && depth == 0
+                })?
+            }
+            [b'$', b'(', ..] if near.get(2 + name(2)) == Some(&b')') => 3 + name(2),
+            [b'{', ..] if name(1) > 0 && near.get(1 + name(1)) == Some(&b'}') => 2 + name(1),
+            [b'{', ..] if self.rules.clickhouse_forms && near.get(1 + name(1)) == Some(&b':') => {
+                1 + memchr(b'}', near)?
+            }
+            [b'&', ..] if self.rules.sqlplus => {
+                let marks = 1 + usize::from(near.get(1) == Some(&b'&'));
+                let end = marks + name(marks);
+                // Elsewhere, `a&b` and `a &b` are a bitwise AND.
+                let is_operator = self.rules.any_vendor && self.follows_value();
+                if end == marks || is_operator {
+                    return None;
+                }
+                // A dot ends the name, and is dropped with it: `&schema..table`.
+                end + usize::from(near[end..].starts_with(b".."))
+            }
+            _ => return None,
+        };
+        Some(self.at + length)
+    }
+
+    fn follows_value(&self) -> bool {
+        match self.at.checked_sub(1).map(|before| self.bytes[before]) {
+            Some(b'_') => false,
+            Some(byte) if is_name_byte(byte) => true,
+            _ => self.tokens.last().is_some_and(|token| {
+                let plain_name = token.is_name() && token.keyword == Keyword::NONE;
+                plain_name || token.closes() || token.kind == Kind::Number
+            }),
+        }
+    }
+
+    fn number(&mut self) -> Kind {
+        let start = self.at;
+        let digits = |lexer: &mut Self| {
+            lexer.at += lexer.rest().iter().take_while(|it| it.is_ascii_digit()).count();
+        };
+        if self.previous() == Kind::Dot && self.bytes[start - 1] == b'.' {
+            let is_range = start > 1 && self.bytes[start - 2] == b'.';
+            if !is_range && self.peek(0) != b'.' {
+                return self.word();
+            }
+        }
+        digits(self);
+        let whole = self.peek(0) != b'.' || self.peek(1) == b'.';
+        if !whole {
+            self.at += 1;
+            digits(self);
+        }
+        let sign = usize::from(matches!(self.peek(1), b'+' | b'-'));
+        if matches!(self.peek(0), b'e' | b'E') && self.peek(1 + sign).is_ascii_digit() {
+            self.at += 1 + sign;
+            digits(self);
+        }
+        let end = self.at;
+        if !is_name_byte(self.peek(0)) {
+            return Kind::Number;
+        }
+        self.word();
+        let suffix = self.bytes[end..self.at].to_ascii_lowercase();
+        let is_number = matches!(&suffix[..], b"l" | b"s" | b"y" | b"d" | b"f" | b"bd")
+            || suffix.iter().all(|it| it.is_ascii_digit() || *it == b'_')
+            || (&self.bytes[start..end] == b"0" && matches!(suffix[0], b'x' | b'b'));
+        if is_number {
+            Kind::Number
+        } else if whole && self.rules.digit_names {
+            Kind::Word
+        } else {
+            self.at = end;
+            Kind::Number
+        }
+    }
+
+    fn non_ascii(&mut self) -> Option<Kind> {
+        if self.name_character(self.peek(0)).is_some() {
+            return Some(self.word());
+        }
+        let character = self.text[self.at..].chars().next()?;
+        self.at += character.len_utf8();
+        match character {
+            '\u{FFFD}' => Some(Kind::Undecodable),
+            '\u{FEFF}' | '\u{200B}'..='\u{200F}' => None,
+            _ => (!character.is_whitespace()).then_some(Kind::Invalid),
+        }
+    }
+
+    fn operator(&mut self) -> Kind {
+        let (length, kind) = match self.rest() {
+            [b':', b':', ..] => (2, Kind::DoubleColon),
+            [b':', b'=', ..] => (2, Kind::Assign),
+            [b':', ..] => (1, Kind::Colon),
+            [b'-', b'>', b'>', ..]
+            | [b'#', b'>', b'>', ..]
+            | [b'<', b'-' | b'#', b'>', ..]
+            | [b'<', b'<', b'=', ..]
+            | [b'>', b'>', b'=' | b'>', ..]
+            | [b'-', b'|', b'-', ..] => (3, Kind::Operator),
+            [b'-', b'>', ..] => (2, Kind::Arrow),
+            [b'=', b'>', ..] => (2, Kind::FatArrow),
+            [b'|', b'>', ..] => (2, Kind::Pipe),
+            [b'|', b'|', ..] => (2, Kind::Concat),
+            [b'<', b'=', b'>', ..] => (3, Kind::Compare),
+            [b'!', b'~', ..] | [b'~', b'~' | b'*', ..] => {
+                let marks = self.rest().iter().take(4).take_while(|it| b"!~*".contains(it));
+                (marks.count(), Kind::Compare)
+            }
+            [b'<' | b'>' | b'!' | b'=' | b'^' | b'~', b'=', ..]
+            | [b'<' | b'!' | b'@', b'>', ..]
+            | [b'!', b'<', ..]
+            | [b'<' | b'@' | b'^', b'@', ..] => (2, Kind::Compare),
+            [b'<', b'<', ..]
+            | [b'>' | b'#', b'>', ..]
+            | [b'&' | b'?', b'&', ..]
+            | [b'?', b'|', ..]
+            | [b'#', b'-', ..]
+            | [b'@', b'?', ..]
+            | [b'/', b'/', ..]
+            | [b'*', b'*', ..] => (2, Kind::Operator),
+            [b'=', ..] => (1, Kind::Eq),
+            [b'<' | b'>', ..] => (1, Kind::Compare),
+            [b'+', ..] => (1, Kind::Plus),
+            [b'-', ..] => (1, Kind::Minus),
+            [b'*', ..] => (1, Kind::Star),
+            [b'/', ..] => (1, Kind::Slash),
+            [b'!', ..] => (1, Kind::Bang),
+            [b'~', ..] => (1, Kind::Tilde),
+            [b'%' | b'&' | b'|' | b'^' | b'#' | b'@', ..] => (1, Kind::Operator),
+            _ => (1, Kind::Invalid),
+        };
+        self.at += length;
+        kind
+    }
+}
+
+fn span(start: usize, end: usize) -> Span {
+    Span { start: start as u32, end: end as u32 }
+}
+
+fn is_ascii_name_byte(byte: u8) -> bool {
+    const TABLE: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = 0;
+        while byte < 128 {
+            table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[byte as usize]
+}
+
+pub fn is_name_byte(byte: u8) -> bool {
+    is_ascii_name_byte(byte) || !byte.is_ascii()
+}

@@ -1,0 +1,68 @@
+//! Compares and indexes names without regard to letter case.
+
+use fieldline_model::Name;
+use rustc_hash::FxHashMap;
+use smol_str::StrExt;
+
+/// The spelling under which a name is filed.
+pub fn key(name: &str) -> Name {
+    match name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        true => name.to_ascii_lowercase_smolstr(),
+        false => Name::new(name),
+    }
+}
+
+pub fn same(a: &str, b: &str) -> bool {
+    a.eq_ignore_ascii_case(b)
+}
+
+pub fn last_part(name: &str) -> &str {
+    match name.rfind('.') {
+        // A dot inside a placeholder separates nothing.
+        Some(dot) if name[dot..].matches('}').count() <= name[dot..].matches('{').count() => {
+            &name[dot + 1..]
+        }
+        Some(dot) => &name[dot - last_part(&name[..dot]).len()..],
+        None => name,
+    }
+}
+
+/// Whether `short` is `long`, or its last parts.
+pub fn ends_with(long: &str, short: &str) -> bool {
+    let Some(start) = long.len().checked_sub(short.len()) else { return false };
+    let long = long.as_bytes();
+    long[start..].eq_ignore_ascii_case(short.as_bytes()) && (start == 0 || long[start - 1] == b'.')
+}
+
+/// The positions of names in a list.
+#[derive(Clone, Debug, Default)]
+pub struct NameIndex {
+    last: FxHashMap<Name, u32>,
+    /// For each position, the one before it with the same name.
+    earlier: Vec<Option<u32>>,
+}
+
+impl NameIndex {
+    pub fn push(&mut self, name: &str) {
+        let position = self.earlier.len() as u32;
+        self.earlier.push(self.last.insert(key(name), position));
+    }
+
+    pub fn len(&self) -> usize {
+        self.earlier.len()
+    }
+
+    /// The positions of a name in any letter case, last first.
+    pub fn positions(&self, name: &str) -> impl Iterator<Item = usize> + use<'_> {
+        let last = self.last.get(&key(name)).copied();
+        std::iter::successors(last, |at| self.earlier[*at as usize]).map(|at| at as usize)
+    }
+}
+
+impl<'a> FromIterator<&'a Name> for NameIndex {
+    fn from_iter<T: IntoIterator<Item = &'a Name>>(names: T) -> Self {
+        let mut index = NameIndex::default();
+        names.into_iter().for_each(|name| index.push(name));
+        index
+    }
+}

@@ -1,0 +1,473 @@
+//! Reads a FROM clause: tables, subqueries, table functions and the joins between them.
+
+use std::mem;
+
+use fieldline_model::{Code, Name};
+
+use super::reader::{Read, Reader};
+use crate::{
+    MAX_DEPTH,
+    ast::{Call, Expr, Factor, FactorKind, Ident, Join, JoinKind, Query, TableName},
+    functions,
+    lex::{Keyword::*, Kind, Token, string_text},
+};
+
+impl Reader<'_, '_> {
+    pub fn joins(&mut self) -> Read<Vec<Join>> {
+        let mut joins = vec![Join::cross(self.factor()?)];
+        self.more_joins(&mut joins)?;
+        Ok(joins)
+    }
+
+    pub fn more_joins(&mut self, joins: &mut Vec<Join>) -> Read<()> {
+        // `a JOIN b JOIN c ON x ON y` leaves joins waiting for their conditions.
+        let (mut waiting, mut wrapped) = (0, 0);
+        loop {
+            let is_upsert = matches!(self.peek(1).keyword, DUPLICATE | CONFLICT | COMMIT)
+                && !self.is_at(2, Kind::Dot);
+            match self.keyword() {
+                NONE if self.is(Kind::Comma) => {
+                    self.advance(1);
+                    if self.keyword().is_reserved()
+                        && !matches!(self.keyword(), LATERAL | TABLE | VALUES)
+                        && !self.is_at(1, Kind::Dot)
+                    {
+                        return Ok(());
+                    }
+                    joins.push(Join::cross(self.factor()?));
+                    waiting = 1;
+                }
+                NONE => return Ok(()),
+                ON | USING | MATCH_CONDITION
+                    if waiting > 0 && !is_upsert && !self.is_at(1, SAMPLE) =>
+                {
+                    let keyword = self.next().keyword;
+                    let Some(join) = joins.last_mut() else { return Ok(()) };
+                    match keyword {
+                        USING if self.is(Kind::LParen) => join.using = self.column_list()?,
+                        USING if self.rules.clickhouse_forms => {
+                            join.using = self.list(Self::ident)?
+                        }
+                        USING => {
+                            self.at -= 1;
+                            return Ok(());
+                        }
+                        _ => join.on.extend(self.condition()?),
+                    }
+                    waiting -= usize::from(keyword != MATCH_CONDITION);
+                }
+                LATERAL if self.is_at(1, VIEW) => {
+                    joins.push(Join::new(JoinKind::Left, self.lateral_view()?));
+                }
+                ARRAY | LEFT
+                    if self.is_all(&[ARRAY, JOIN]) || self.is_all(&[LEFT, ARRAY, JOIN]) =>
+                {
+                    self.skip_to(&[JOIN])?;
+                    self.advance(1);
+                    joins.extend(self.list(Self::array_element)?);
+                }
+                _ if self.starts_reshaping() => {
+                    wrapped += 1;
+                    if wrapped > MAX_DEPTH {
+                        return Err(self.limit(Code::TooDeep, MAX_DEPTH));
+                    }
+                    let reshaped = self.reshaped(mem::take(joins))?;
+                    joins.push(Join::cross(reshaped));
+                }
+                _ => {
+                    let Some(join) = self.join()? else { return Ok(()) };
+                    joins.push(join);
+                    waiting += 1;
+                }
+            }
+        }
+    }
+
+    /// A join up to its condition; none if no join starts here.
+    fn join(&mut self) -> Read<Option<Join>> {
+        let is_modifier = |ahead: &usize| {
+            matches!(
+                self.peek(*ahead).keyword,
+                NATURAL
+                    | INNER
+                    | LEFT
+                    | RIGHT
+                    | FULL
+                    | OUTER
+                    | CROSS
+                    | SEMI
+                    | ANTI
+                    | ANY
+                    | ALL
+                    | ASOF
+                    | GLOBAL
+                    | POSITIONAL
+                    | PASTE
+                    | HASH
+                    | LOOP
+                    | MERGE
+                    | REMOTE
+                    | DIRECTED
+            )
+        };
+        let count = (0..5).take_while(is_modifier).count();
+        if !matches!(self.peek(count).keyword, JOIN | APPLY | STRAIGHT_JOIN) {
+            return Ok(None);
+        }
+        let has = |keyword| (0..=count).any(|ahead| self.is_at(ahead, keyword));
+        let kind = match (has(SEMI) || has(ANTI), has(RIGHT)) {
+            (true, true) => JoinKind::RightSemi,
+            (true, false) => JoinKind::LeftSemi,
+            (false, true) => JoinKind::Right,
+            (false, false) if has(FULL) => JoinKind::Full,
+            (false, false) => JoinKind::Left,
+        };
+        let (natural, applies) = (has(NATURAL), has(APPLY));
+        self.advance(count + 1);
+        let is_hint = |text: &str| {
+            ["[broadcast]", "[shuffle]", "[bucket]", "[colocate]"]
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(text))
+        };
+        if self.is(Kind::LBracket) || is_hint(self.text(self.peek(0))) {
+            self.skip()?;
+        }
+        let mut factor = self.factor()?;
+        if let FactorKind::Query { lateral, .. } = &mut factor.kind {
+            *lateral |= applies;
+        }
+        Ok(Some(Join { natural, ..Join::new(kind, factor) }))
+    }
+
+    fn lateral_view(&mut self) -> Read<Factor> {
+        let first = self.at;
+        self.advance(2);
+        self.eat(OUTER);
+        let call = self.table_function()?;
+        let mut factor =
+            Factor::new(FactorKind::Function { call, counter: None }, self.span_from(first));
+        if !self.is(AS) {
+            factor.alias = self.alias(true)?;
+        }
+        let is_bare = self.is(Kind::Word) && self.keyword() == NONE;
+        if self.eat(AS) || is_bare {
+            factor.columns = match self.is(Kind::LParen) {
+                true => self.column_list()?,
+                false => self.lateral_view_columns()?,
+            };
+        }
+        Ok(factor)
+    }
+
+    /// `a, b`, where a comma may also start the next table.
+    fn lateral_view_columns(&mut self) -> Read<Vec<Ident>> {
+        let mut columns = vec![self.ident()?];
+        while self.is(Kind::Comma) && self.peek(1).is_name() && !self.is_at(2, Kind::Dot) {
+            self.advance(1);
+            columns.push(self.ident()?);
+        }
+        Ok(columns)
+    }
+
+    fn array_element(&mut self) -> Read<Join> {
+        let value = self.spanned()?;
+        let span = value.span;
+        let factor =
+            Factor { alias: self.alias(true)?, ..Factor::new(FactorKind::Element(value), span) };
+        Ok(Join::new(JoinKind::Left, factor))
+    }
+
+    pub fn factor(&mut self) -> Read<Factor> {
+        let first = self.at;
+        let lateral = self.eat(LATERAL);
+        if self.is(ONLY) && self.peek(1).is_name() && !self.peek(1).keyword.is_reserved()
+            || self.is(STREAM) && !self.is_at(1, Kind::Dot) && self.is_at(2, Kind::Dot)
+        {
+            self.advance(1);
+        }
+        let kind = self.factor_kind(lateral)?;
+        let mut factor = Factor::new(kind, self.span_from(first));
+        self.table_options(&mut factor)?;
+        self.factor_alias(&mut factor)?;
+        self.table_options(&mut factor)?;
+        for _ in 0..MAX_DEPTH {
+            if !self.starts_reshaping() {
+                break;
+            }
+            factor = self.reshaped(vec![Join::cross(factor)])?;
+        }
+        Ok(factor)
+    }
+
+    pub fn factor_alias(&mut self, factor: &mut Factor) -> Read<()> {
+        let next = self.peek(1).keyword;
+        let starts_join = matches!(
+            self.keyword(),
+            SEMI | ANTI | ASOF | GLOBAL | ANY | ARRAY | POSITIONAL | PASTE
+        ) && matches!(next, JOIN | LEFT | RIGHT | INNER | ANY | ALL | FULL);
+        if factor.alias.is_none() && !starts_join {
+            factor.alias = self.alias(true)?;
+        }
+        let has_columns = self.is(Kind::LParen) && factor.alias.is_some() && !self.is_table_hint()
+            || self.is(AS) && self.is_at(1, Kind::LParen) && !self.starts_query(1);
+        if has_columns && !self.starts_query(0) {
+            self.eat(AS);
+            factor.columns = self.column_list()?;
+        }
+        Ok(())
+    }
+
+    fn factor_kind(&mut self, lateral: bool) -> Read<FactorKind> {
+        let query = |query: Query| FactorKind::Query { query: Box::new(query), lateral };
+        let first = self.at;
+        if self.is(Kind::LParen) {
+            if self.holds_query() {
+                return self.parenthesised(Self::query).map(query);
+            }
+            return self.parenthesised(Self::joins).map(FactorKind::Nested);
+        }
+        if self.is(Kind::LBrace) && self.is_at(1, OJ) {
+            self.advance(2);
+            let joins = self.nested(Self::joins)?;
+            return self.expect(Kind::RBrace).map(|()| FactorKind::Nested(joins));
+        }
+        if self.is(VALUES) {
+            return Ok(query(Query::of(self.values()?, self.span_from(first))));
+        }
+        if matches!(self.keyword(), TABLE | STREAM | ONLY) && self.is_at(1, Kind::LParen) {
+            let is_name = matches!(self.peek(2).kind, Kind::String) || !self.is(TABLE);
+            if self.starts_query(2) {
+                self.advance(1);
+                return self.parenthesised(Self::query).map(query);
+            } else if !is_name {
+                self.advance(1);
+                return self.parenthesised(Self::collection);
+            } else if !self.is(TABLE) {
+                self.advance(1);
+                return self.parenthesised(Self::table_name).map(FactorKind::Table);
+            }
+        }
+        let name = self.object_name()?;
+        if self.is(Kind::LParen) && !self.is_table_hint() && !name.is_file {
+            self.at = first;
+            return self.function_factor();
+        }
+        self.grammar.tables.borrow_mut().push(name.name.clone());
+        Ok(FactorKind::Table(name))
+    }
+
+    /// Whether the `(` here encloses a query, and not joins that start with one.
+    fn holds_query(&self) -> bool {
+        let mut ahead = 1;
+        while self.is_at(ahead, Kind::LParen) && ahead <= MAX_DEPTH {
+            let after = self.after_group(ahead);
+            if matches!(after.keyword, UNION | EXCEPT | INTERSECT | MINUS | ORDER | LIMIT) {
+                return true;
+            } else if after.kind != Kind::RParen {
+                return false;
+            }
+            ahead += 1;
+        }
+        self.starts_query(0) || self.is_at(ahead, VALUES)
+    }
+
+    /// The inside of `TABLE(...)`: a table function, or a collection to unnest.
+    fn collection(&mut self) -> Read<FactorKind> {
+        let value = self.spanned()?;
+        let call = match value.expr {
+            Expr::Call(call) => call,
+            expr => Box::new(Call {
+                function: Name::new_static("table"),
+                arguments: vec![expr],
+                span: value.span,
+                ..Call::default()
+            }),
+        };
+        Ok(FactorKind::Function { call, counter: None })
+    }
+
+    fn table_function(&mut self) -> Read<Box<Call>> {
+        let first = self.at;
+        let path = self.path()?;
+        match self.call(path, first)? {
+            Expr::Call(call) => Ok(call),
+            _ => Err(self.problem(Code::UnexpectedToken, self.token(first))),
+        }
+    }
+
+    fn function_factor(&mut self) -> Read<FactorKind> {
+        let first = self.at;
+        if let Some(table) = self.located_table()? {
+            return Ok(FactorKind::Table(table));
+        }
+        self.at = first;
+        Ok(FactorKind::Function { call: self.table_function()?, counter: None })
+    }
+
+    /// The file or table that a function such as `read_csv('a.csv')` or `remote(...)` names.
+    pub fn located_table(&mut self) -> Read<Option<TableName>> {
+        let first = self.at;
+        let function = crate::names::key(self.object_name()?.last());
+        let inside = &self.tokens[self.at..(self.peek(0).close as usize).max(self.at)];
+        let strings = || inside.iter().enumerate().filter(|(_, token)| token.kind == Kind::String);
+        let text = |token: &Token| match token.kind {
+            Kind::String => string_text(self.text(token), false),
+            _ => self.text(token).into(),
+        };
+        let table = if functions::reads_file(&function) || self.is_at(1, BULK) {
+            let looks_like_path = |(_, token): &(usize, &Token)| text(token).contains(['/', '\\']);
+            let path = strings().find(looks_like_path).or_else(|| strings().next());
+            path.map(|(_, token)| TableName::file(&text(token), token.span))
+        } else if let Some(skipped) = functions::names_table_after(&function) {
+            let arguments = inside.get(1..).unwrap_or_default().split(|it| it.kind == Kind::Comma);
+            let piece = |tokens: &[Token]| tokens.iter().map(text).collect::<String>();
+            let mut pieces = arguments.skip(skipped).map(piece);
+            pieces.next().map(|mut name| {
+                if let Some(table) = pieces.next().filter(|_| skipped > 0 && !name.contains('.')) {
+                    name = format!("{name}.{table}");
+                }
+                super::names::qualified(self.rules.case.table(&name, false), self.token(first).span)
+            })
+        } else {
+            None
+        };
+        if table.is_some() {
+            self.skip()?;
+        }
+        Ok(table)
+    }
+
+    /// T-SQL's `(NOLOCK)`.
+    fn is_table_hint(&self) -> bool {
+        self.is(Kind::LParen)
+            && matches!(
+                self.peek(1).keyword,
+                NOLOCK
+                    | READUNCOMMITTED
+                    | READCOMMITTED
+                    | READPAST
+                    | HOLDLOCK
+                    | UPDLOCK
+                    | ROWLOCK
+                    | TABLOCK
+                    | TABLOCKX
+                    | PAGLOCK
+                    | XLOCK
+                    | NOEXPAND
+                    | FORCESEEK
+            )
+    }
+
+    /// Skips hints, samples, partitions and time travel, before or after the alias.
+    pub fn table_options(&mut self, factor: &mut Factor) -> Read<()> {
+        loop {
+            let next = self.peek(1);
+            let has_group = next.kind == Kind::LParen;
+            match self.keyword() {
+                NONE => {
+                    let is_file = matches!(&factor.kind, FactorKind::Table(name) if name.is_file);
+                    let has_options =
+                        self.is(Kind::LParen) && is_file && self.is_at(2, Kind::FatArrow);
+                    if !self.is_table_hint()
+                        && !has_options
+                        && !self.is(Kind::LBracket)
+                        && !self.is(Kind::Star)
+                    {
+                        return Ok(());
+                    }
+                    self.skip()?;
+                }
+                WITH if matches!(next.keyword, ORDINALITY | OFFSET) => {
+                    let mut name = self.ident_of(next);
+                    self.advance(2);
+                    if next.keyword == OFFSET {
+                        name = self.alias(true)?.unwrap_or(name);
+                    }
+                    if let FactorKind::Function { counter, .. } = &mut factor.kind {
+                        *counter = Some(name);
+                    }
+                }
+                WITH if has_group => {
+                    self.advance(1);
+                    match &mut factor.kind {
+                        FactorKind::Function { call, .. } => call.columns = self.column_list()?,
+                        _ => self.skip()?,
+                    }
+                }
+                PARTITION | SUBPARTITION | PARTITIONS | TABLET | AT | BEFORE | CHANGES | END
+                | SEED | REPEATABLE
+                    if has_group =>
+                {
+                    self.advance(1);
+                    self.skip()?;
+                }
+                PARTITION if matches!(next.keyword, FOR | BY) && self.is_at(2, Kind::LParen) => {
+                    self.advance(2);
+                    self.skip()?;
+                }
+                TABLESAMPLE | SAMPLE
+                    if has_group
+                        || next.kind == Kind::Word
+                            && self.is_at(2, Kind::LParen)
+                            && !next.keyword.is_reserved() =>
+                {
+                    self.advance(1 + usize::from(!has_group));
+                    self.skip()?;
+                }
+                TABLESAMPLE | SAMPLE if next.kind == Kind::Number => {
+                    self.advance(2);
+                    while self.eat(Kind::Slash)
+                        || self.eat(Kind::Number)
+                        || self.eat_any(&[PERCENT, ROWS])
+                    {}
+                    if self.text(self.peek(0)) == "%" {
+                        self.advance(1);
+                    }
+                }
+                USE | FORCE | IGNORE if matches!(next.keyword, INDEX | KEY) => {
+                    while !self.is(Kind::LParen) && !self.at_end() {
+                        self.advance(1);
+                    }
+                    self.skip()?;
+                }
+                INDEXED if next.keyword == BY => self.advance(3),
+                NOT if next.keyword == INDEXED => self.advance(2),
+                FINAL if self.rules.clickhouse_forms || factor.alias.is_some() => self.advance(1),
+                FOR if matches!(
+                    next.keyword,
+                    SYSTEM_TIME | SYSTEM_VERSION | VERSION | TIMESTAMP | SYSTEM
+                ) =>
+                {
+                    self.advance(2 + usize::from(next.keyword == SYSTEM));
+                    self.point_in_time()?;
+                }
+                VERSION | TIMESTAMP if next.keyword == AS && self.is_at(2, OF) => {
+                    self.advance(1);
+                    self.point_in_time()?;
+                }
+                AS if next.keyword == OF && matches!(self.peek(2).keyword, SCN | TIMESTAMP) => {
+                    self.advance(3);
+                    self.term()?;
+                }
+                VERSIONS if next.keyword == BETWEEN => {
+                    self.advance(3);
+                    self.term()?;
+                    self.point_in_time()?;
+                }
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    /// `AS OF x`, `FROM x TO y`, `BETWEEN x AND y`, `CONTAINED IN (x, y)` or `ALL`.
+    fn point_in_time(&mut self) -> Read<()> {
+        self.eat(ALL);
+        while self.eat_all(&[AS, OF])
+            || self.eat_all(&[CONTAINED, IN])
+            || self.eat_any(&[FROM, TO, BETWEEN, AND])
+        {
+            self.term()?;
+        }
+        Ok(())
+    }
+}

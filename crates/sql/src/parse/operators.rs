@@ -1,0 +1,578 @@
+//! Reads expressions with `sqlparser`, which supplies the grammar of operators, predicates, CASE,
+//! subscripts and collection literals.
+//!
+//! Its dialect hooks hand each operand back to our own readers, where vendors differ and where
+//! exact spans are needed. An operand travels through its tree as a handle, and its tokens carry
+//! their index in the place of a line number and no text, so that making them allocates nothing.
+
+use std::{
+    any::TypeId,
+    cell::{Cell, RefCell},
+    mem,
+    ops::Range,
+    sync::Arc,
+};
+
+use fieldline_model::{Code, Name};
+use sqlparser::{
+    ast::{self as sql, AccessExpr, BinaryOperator, InTarget, JsonPathElem, Subscript},
+    dialect::{Dialect, GenericDialect, Precedence},
+    keywords::Keyword as SqlKeyword,
+    parser::{Parser, ParserError},
+    tokenizer::{Location, Span as SqlSpan, Token as SqlToken, TokenWithSpan, Word},
+};
+
+use super::reader::{Read, Reader};
+use crate::{
+    MAX_DEPTH, MAX_OPERATORS,
+    ast::{Expr, Operator, Problem, Spanned},
+    lex::{Keyword::*, Kind, Token},
+    source::Source,
+    types::Type,
+};
+
+/// sqlparser nests a chain of operators to the left, and dropping that tree recurses. At this
+/// depth the chain is folded into one operand.
+const FOLD_AT: usize = 32;
+
+impl Reader<'_, '_> {
+    pub fn spanned(&mut self) -> Read<Spanned> {
+        let first = self.at;
+        Ok(Spanned { expr: self.expr()?, span: self.span_from(first) })
+    }
+
+    pub fn expr(&mut self) -> Read<Expr> {
+        self.expr_above(0)
+    }
+
+    /// An expression up to its first AND or OR outside brackets.
+    pub fn conjunct(&mut self) -> Read<Spanned> {
+        let first = self.at;
+        let expr = self.expr_above(self.grammar.prec_value(Precedence::And))?;
+        Ok(Spanned { expr, span: self.span_from(first) })
+    }
+
+    /// An expression without comparisons and logic, such as the amount of an INTERVAL.
+    pub fn term(&mut self) -> Read<Expr> {
+        self.expr_above(self.grammar.prec_value(Precedence::Eq))
+    }
+
+    fn expr_above(&mut self, precedence: u8) -> Read<Expr> {
+        let (grammar, first) = (self.grammar, self.at);
+        if let Some(operand) = self.operand()? {
+            let next = self.peek(0);
+            let is_alone = matches!(next.kind, Kind::Comma | Kind::RParen | Kind::Semicolon)
+                || matches!(next.keyword, AS | FROM);
+            if is_alone {
+                return Ok(operand);
+            }
+            grammar.ready.set(Some((self.at, grammar.keep(operand))));
+        }
+        if !grammar.loaded.replace(true) {
+            let empty = mem::replace(self.operators, Parser::new(&GenericDialect));
+            *self.operators = empty.with_tokens_with_locations(grammar.lowered());
+        }
+        grammar.seek(self.operators, first);
+        match self.operators.parse_subexpr(precedence) {
+            Ok(tree) => {
+                self.at = grammar.position(self.operators).min(grammar.last);
+                let expr = grammar.raise(&tree);
+                match &expr {
+                    Expr::Operator(_, operands) if operands.len() > MAX_OPERATORS => {
+                        self.at = first;
+                        Err(self.limit(Code::TooLong, MAX_OPERATORS))
+                    }
+                    _ => Ok(expr),
+                }
+            }
+            Err(error) => Err(self.explain(&error)),
+        }
+    }
+
+    fn explain(&mut self, error: &ParserError) -> Box<Problem> {
+        self.at = self.grammar.position(self.operators).min(self.grammar.last);
+        if let Some(problem) = self.grammar.problem.take() {
+            return problem;
+        }
+        let ParserError::ParserError(message) = error else {
+            return self.limit(Code::TooDeep, MAX_DEPTH);
+        };
+        let line = message.rsplit_once("Line: ").and_then(|(_, rest)| rest.split(',').next());
+        if let Some(line) = line.and_then(|line| line.parse::<usize>().ok()) {
+            self.at = line.saturating_sub(1).min(self.grammar.last);
+        }
+        self.unexpected()
+    }
+}
+
+/// The `sqlparser` dialect for one statement, and the state that its hooks share.
+#[derive(Debug)]
+pub struct Grammar {
+    pub source: Arc<Source>,
+    pub first: usize,
+    /// The index of the token that ends the statement.
+    pub last: usize,
+    pub depth: Cell<usize>,
+    /// The tables named so far.
+    pub tables: RefCell<Vec<Name>>,
+    loaded: Cell<bool>,
+    operands: RefCell<Vec<Expr>>,
+    /// The end and handle of an operand that was read before `sqlparser` asked for it.
+    ready: Cell<Option<(usize, usize)>>,
+    problem: RefCell<Option<Box<Problem>>>,
+}
+
+impl Grammar {
+    /// Runs `read` on the tokens of `range`, whose end is the index of a statement's terminator.
+    pub fn with_reader<T>(
+        source: &Arc<Source>,
+        range: Range<usize>,
+        read: impl FnOnce(&mut Reader<'_, '_>) -> T,
+    ) -> T {
+        let grammar = Grammar {
+            source: source.clone(),
+            first: range.start,
+            last: range.end,
+            depth: Cell::new(0),
+            tables: RefCell::default(),
+            loaded: Cell::new(false),
+            operands: RefCell::default(),
+            ready: Cell::new(None),
+            problem: RefCell::default(),
+        };
+        let mut operators = Parser::new(&grammar).with_recursion_limit(MAX_DEPTH * 2);
+        read(&mut Reader::new(&grammar, &mut operators, range.start))
+    }
+
+    fn position(&self, parser: &Parser) -> usize {
+        self.first + parser.index()
+    }
+
+    fn seek(&self, parser: &mut Parser, index: usize) {
+        let position = self.position(parser);
+        (position..index).for_each(|_| parser.advance_token());
+        (index..position).for_each(|_| parser.prev_token());
+    }
+
+    fn token(&self, index: usize) -> &Token {
+        &self.source.tokens[index.min(self.last)]
+    }
+
+    fn lowered(&self) -> Vec<TokenWithSpan> {
+        let tokens = self.source.tokens[self.first..=self.last].iter().zip(self.first as u64 + 1..);
+        let located = |(token, line): (&Token, u64)| {
+            let location = Location { line, column: 1 };
+            TokenWithSpan::new(lower(token), SqlSpan::new(location, location))
+        };
+        tokens.map(located).collect()
+    }
+
+    fn keep(&self, operand: Expr) -> usize {
+        let mut operands = self.operands.borrow_mut();
+        operands.push(operand);
+        operands.len() - 1
+    }
+
+    /// Runs one of our readers at `sqlparser`'s position, and hands back what it read.
+    fn hook(
+        &self,
+        parser: &mut Parser,
+        read: impl FnOnce(&mut Reader<'_, '_>) -> Read<Option<Expr>>,
+    ) -> Option<Result<sql::Expr, ParserError>> {
+        let start = self.position(parser).min(self.last);
+        let mut reader = Reader::new(self, parser, start);
+        let outcome = read(&mut reader);
+        let end = reader.at;
+        match outcome {
+            Ok(operand) => {
+                let operand = operand?;
+                self.seek(parser, end);
+                Some(Ok(handle(self.keep(operand))))
+            }
+            Err(problem) => {
+                self.problem.replace(Some(problem));
+                // The one error after which sqlparser tries no other reading.
+                Some(Err(ParserError::RecursionLimitExceeded))
+            }
+        }
+    }
+
+    /// The precedence of an operator that `sqlparser` lacks or reads only for some vendors.
+    fn own_precedence(&self, at: usize) -> Option<Precedence> {
+        let rules = &self.source.rules;
+        let (token, next) = (self.token(at), self.token(at + 1));
+        let has_operand = || {
+            !next.ends_statement()
+                && !next.closes()
+                && next.kind != Kind::Comma
+                && !next.keyword.is_reserved()
+        };
+        Some(match (token.kind, token.keyword) {
+            (Kind::DoubleColon, _) => Precedence::DoubleColon,
+            (Kind::LParen, _) if rules.teradata_forms => Precedence::DoubleColon,
+            (Kind::Variable, _) if self.source.slice(token.span) == "?" && has_operand() => {
+                Precedence::PgOther
+            }
+            (_, DIV | MOD) if has_operand() => Precedence::MulDivModOp,
+            (_, GLOB | MATCH | MATCH_ANY | MATCH_ALL | MATCH_PHRASE | CONTAINS)
+                if has_operand() =>
+            {
+                Precedence::Like
+            }
+            (_, EQ | NE | LT | LE | GT | GE) if rules.teradata_forms && has_operand() => {
+                Precedence::Eq
+            }
+            (_, ISNULL) if next.kind != Kind::LParen => Precedence::Is,
+            (_, SOUNDS) if next.keyword == LIKE => Precedence::Like,
+            (_, AT) if next.keyword == LOCAL => Precedence::AtTz,
+            (_, MULTISET) if matches!(next.keyword, UNION | EXCEPT | INTERSECT) => {
+                Precedence::PlusMinus
+            }
+            (_, YEAR | YEARS | MONTH | MONTHS | DAY | DAYS | HOUR | MINUTE)
+                if next.keyword == TO
+                    || (next.kind == Kind::LParen && self.token(at + 4).keyword == TO) =>
+            {
+                Precedence::DoubleColon
+            }
+            _ => return None,
+        })
+    }
+
+    /// Turns sqlparser's tree into ours.
+    fn raise(&self, tree: &sql::Expr) -> Expr {
+        use sql::Expr as Sql;
+        let all = |trees: &mut dyn Iterator<Item = &Sql>| trees.map(|it| self.raise(it)).collect();
+        if let Some(left) = left_operand(tree) {
+            let (operator, others) = other_operands(tree);
+            return chain(self.raise(left), operator, others.map(|it| self.raise(it)));
+        }
+        match tree {
+            Sql::Value(value) if value.span.start.column == 0 => {
+                let mut operands = self.operands.borrow_mut();
+                let operand = operands.get_mut(value.span.start.line as usize);
+                operand.map_or(NO_VALUE, |operand| mem::replace(operand, NO_VALUE))
+            }
+            Sql::Nested(inner) => self.raise(inner),
+            Sql::UnaryOp { op, expr } => {
+                let is_not = matches!(op, sql::UnaryOperator::Not | sql::UnaryOperator::BangNot);
+                let operator = if is_not { Operator::Predicate } else { Operator::Arithmetic };
+                Expr::Operator(operator, vec![self.raise(expr)])
+            }
+            Sql::Case { operand, conditions, else_result, .. } => Expr::Case {
+                conditions: all(&mut operand
+                    .as_deref()
+                    .into_iter()
+                    .chain(conditions.iter().map(|it| &it.condition))),
+                results: all(&mut conditions
+                    .iter()
+                    .map(|it| &it.result)
+                    .chain(else_result.as_deref())),
+            },
+            Sql::Tuple(elements) => Expr::Operator(Operator::Tuple, all(&mut elements.iter())),
+            Sql::Array(array) => Expr::Operator(Operator::Other, all(&mut array.elem.iter())),
+            Sql::Dictionary(fields) => {
+                Expr::Operator(Operator::Other, all(&mut fields.iter().map(|it| &*it.value)))
+            }
+            Sql::Map(map) => Expr::Operator(
+                Operator::Other,
+                all(&mut map.entries.iter().flat_map(|it| [&*it.key, &*it.value])),
+            ),
+            _ => NO_VALUE,
+        }
+    }
+}
+
+const NO_VALUE: Expr = Expr::Constant(Type::Unknown);
+
+impl Dialect for Grammar {
+    fn dialect(&self) -> TypeId {
+        TypeId::of::<GenericDialect>()
+    }
+
+    fn parse_prefix(&self, parser: &mut Parser) -> Option<Result<sql::Expr, ParserError>> {
+        if let Some((end, operand)) = self.ready.take() {
+            self.seek(parser, end);
+            return Some(Ok(handle(operand)));
+        }
+        self.hook(parser, |reader| reader.operand())
+    }
+
+    fn parse_infix(
+        &self,
+        parser: &mut Parser,
+        left: &sql::Expr,
+        precedence: u8,
+    ) -> Option<Result<sql::Expr, ParserError>> {
+        let at = self.position(parser);
+        let depth = std::iter::successors(Some(left), |it| left_operand(it)).count();
+        let folded = || self.raise(left);
+        if self.own_precedence(at).is_some() || self.token(at).keyword == IS {
+            return self.hook(parser, |reader| reader.own_operator(folded(), precedence).map(Some));
+        }
+        if depth < FOLD_AT {
+            return None;
+        }
+        Some(parser.parse_infix(handle(self.keep(folded())), precedence))
+    }
+
+    fn get_next_precedence(&self, parser: &Parser) -> Option<Result<u8, ParserError>> {
+        let at = self.position(parser);
+        let (before, token, next) = (self.token(at - 1), self.token(at), self.token(at + 1));
+        let precedence = match token.kind {
+            Kind::Comma | Kind::RParen | Kind::Bang | Kind::Dot => 0,
+            Kind::Colon => {
+                let is_path = before.touches(token) && token.touches(next);
+                return (!is_path && !self.source.rules.colon_paths).then_some(Ok(0));
+            }
+            // These are operators only before what they need; alone, they are aliases.
+            Kind::Word if token.keyword == MEMBER && next.keyword != OF => 0,
+            Kind::Word if token.keyword == OPERATOR && next.kind != Kind::LParen => 0,
+            _ => self.prec_value(self.own_precedence(at)?),
+        };
+        Some(Ok(precedence))
+    }
+
+    fn is_identifier_start(&self, _: char) -> bool {
+        unreachable!("sqlparser's tokenizer is not used")
+    }
+
+    fn is_identifier_part(&self, _: char) -> bool {
+        unreachable!("sqlparser's tokenizer is not used")
+    }
+
+    fn is_reserved_for_identifier(&self, _: SqlKeyword) -> bool {
+        true
+    }
+
+    fn supports_in_empty_list(&self) -> bool {
+        true
+    }
+
+    fn supports_in_unparenthesized_expr(&self) -> bool {
+        true
+    }
+
+    fn supports_global_in(&self) -> bool {
+        true
+    }
+
+    fn supports_notnull_operator(&self) -> bool {
+        true
+    }
+
+    fn supports_bang_not_operator(&self) -> bool {
+        true
+    }
+
+    fn supports_dictionary_syntax(&self) -> bool {
+        true
+    }
+
+    fn support_map_literal_syntax(&self) -> bool {
+        true
+    }
+}
+
+impl Reader<'_, '_> {
+    /// An operator of [`Grammar::own_precedence`], or IS.
+    fn own_operator(&mut self, left: Expr, precedence: u8) -> Read<Expr> {
+        let token = self.peek(0);
+        if token.kind == Kind::LParen {
+            self.skip()?;
+            return Ok(cast(left, Type::Unknown));
+        }
+        self.advance(1);
+        let mut operands = Vec::new();
+        match token.keyword {
+            _ if token.kind == Kind::DoubleColon => {
+                let data_type = self.data_type()?;
+                return Ok(cast(left, Type::parse(self.source.slice(data_type), self.rules)));
+            }
+            IS => {
+                self.eat(NOT);
+                if self.eat(OF) {
+                    self.eat(TYPE);
+                    self.skip()?;
+                } else if self.eat(JSON) {
+                    while self.eat_any(&[VALUE, SCALAR, ARRAY, OBJECT, STRICT]) {}
+                } else if !self.eat_any(&[NULL, UNKNOWN, EMPTY, NAN, INFINITE, NORMALIZED]) {
+                    self.eat_all(&[DISTINCT, FROM]);
+                    operands.push(self.term()?);
+                }
+            }
+            ISNULL => {}
+            AT => self.advance(1),
+            YEAR | YEARS | MONTH | MONTHS | DAY | DAYS | HOUR | MINUTE => {
+                self.skip_parentheses()?;
+                self.advance(2);
+                self.skip_parentheses()?;
+                return Ok(cast(left, Type::Unknown));
+            }
+            _ if token.kind == Kind::Variable && self.rules.clickhouse_forms => {
+                let yes = self.nested(Self::expr)?;
+                self.expect(Kind::Colon)?;
+                operands.extend([yes, self.nested(Self::expr)?]);
+            }
+            _ => {
+                while self.eat_any(&[LIKE, UNION, EXCEPT, INTERSECT, ALL, DISTINCT]) {}
+                operands.push(self.expr_above(precedence)?);
+            }
+        }
+        let operator = if token.keyword == IS { Operator::Predicate } else { Operator::Other };
+        Ok(chain(left, operator, operands.into_iter()))
+    }
+}
+
+/// A cast of a cast replaces it, so that a chain of them adds no depth.
+fn cast(value: Expr, target: Type) -> Expr {
+    match value {
+        Expr::Cast(inner, _) => Expr::Cast(inner, target),
+        value => Expr::Cast(Box::new(value), target),
+    }
+}
+
+/// Appends to the left operand's own operands, so that a chain of any length adds no depth.
+fn chain(left: Expr, operator: Operator, others: impl Iterator<Item = Expr>) -> Expr {
+    let is_sum = |it| matches!(it, Operator::Plus | Operator::Arithmetic);
+    let (operator, mut operands) = match left {
+        Expr::Operator(before, operands) => match operator {
+            _ if before == operator || operator == Operator::Predicate => (operator, operands),
+            _ if is_sum(before) && is_sum(operator) => (Operator::Arithmetic, operands),
+            _ => (Operator::Other, operands),
+        },
+        Expr::Cast(inner, _) if matches!(*inner, Expr::Operator(..)) => {
+            let is_test = operator == Operator::Predicate;
+            return chain(*inner, if is_test { operator } else { Operator::Other }, others);
+        }
+        left => (operator, vec![left]),
+    };
+    operands.extend(others);
+    Expr::Operator(operator, operands)
+}
+
+fn left_operand(tree: &sql::Expr) -> Option<&sql::Expr> {
+    use sql::Expr as Sql;
+    match tree {
+        Sql::BinaryOp { left, .. }
+        | Sql::IsNotNull(left)
+        | Sql::In { expr: left, .. }
+        | Sql::Between { expr: left, .. }
+        | Sql::Like { expr: left, .. }
+        | Sql::ILike { expr: left, .. }
+        | Sql::SimilarTo { expr: left, .. }
+        | Sql::RLike { expr: left, .. }
+        | Sql::Collate { expr: left, .. }
+        | Sql::AtTimeZone { timestamp: left, .. }
+        | Sql::JsonAccess { value: left, .. }
+        | Sql::CompoundFieldAccess { root: left, .. }
+        | Sql::MemberOf(sql::MemberOf { value: left, .. }) => Some(left),
+        _ => None,
+    }
+}
+
+/// What a tree with a [`left_operand`] does, and its other operands.
+fn other_operands(tree: &sql::Expr) -> (Operator, impl Iterator<Item = &sql::Expr>) {
+    use sql::Expr as Sql;
+    let (mut first, mut many) = (None, Vec::new());
+    let mut operator = Operator::Predicate;
+    match tree {
+        Sql::BinaryOp { op, right, .. } => {
+            first = Some(&**right);
+            operator = match op {
+                BinaryOperator::Plus => Operator::Plus,
+                BinaryOperator::Minus | BinaryOperator::Multiply => Operator::Arithmetic,
+                BinaryOperator::StringConcat => Operator::Concat,
+                BinaryOperator::Eq
+                | BinaryOperator::Lt
+                | BinaryOperator::And
+                | BinaryOperator::Or
+                | BinaryOperator::Xor => Operator::Predicate,
+                _ => Operator::Other,
+            };
+        }
+        Sql::In { target: InTarget::List(list), .. } => many.extend(list),
+        Sql::Between { low, high, .. } => many.extend([&**low, &**high]),
+        Sql::Like { pattern: other, .. }
+        | Sql::ILike { pattern: other, .. }
+        | Sql::SimilarTo { pattern: other, .. }
+        | Sql::RLike { pattern: other, .. }
+        | Sql::MemberOf(sql::MemberOf { array: other, .. }) => first = Some(&**other),
+        Sql::AtTimeZone { time_zone, .. } => {
+            (operator, first) = (Operator::Other, Some(&**time_zone))
+        }
+        Sql::Collate { .. } => operator = Operator::Other,
+        Sql::JsonAccess { path, .. } => {
+            operator = Operator::Access;
+            many.extend(path.path.iter().filter_map(|step| match step {
+                JsonPathElem::Bracket { key } | JsonPathElem::ColonBracket { key } => Some(key),
+                JsonPathElem::Dot { .. } => None,
+            }));
+        }
+        Sql::CompoundFieldAccess { access_chain, .. } => {
+            operator = Operator::Access;
+            for step in access_chain {
+                match step {
+                    AccessExpr::Dot(index) | AccessExpr::Subscript(Subscript::Index { index }) => {
+                        many.push(index);
+                    }
+                    AccessExpr::Subscript(Subscript::Slice {
+                        lower_bound,
+                        upper_bound,
+                        stride,
+                    }) => {
+                        many.extend([lower_bound, upper_bound, stride].into_iter().flatten());
+                    }
+                }
+            }
+        }
+        _ => {}
+    }
+    (operator, first.into_iter().chain(many))
+}
+
+fn handle(index: usize) -> sql::Expr {
+    let location = Location { line: index as u64, column: 0 };
+    sql::Expr::Value(sql::Value::Null.with_span(SqlSpan::new(location, location)))
+}
+
+fn lower(token: &Token) -> SqlToken {
+    macro_rules! keywords {
+        ($($name:ident)*) => {
+            match token.keyword {
+                $($name => SqlKeyword::$name,)*
+                _ => SqlKeyword::NoKeyword,
+            }
+        };
+    }
+    match token.kind {
+        Kind::Word | Kind::Quoted | Kind::Placeholder | Kind::Variable => {
+            let keyword = keywords!(
+                AND OR XOR NOT IS NULL NOTNULL IN GLOBAL BETWEEN LIKE ILIKE RLIKE REGEXP SIMILAR TO
+                ESCAPE OVERLAPS MEMBER OF OPERATOR AT TIME ZONE COLLATE CASE WHEN THEN ELSE END
+            );
+            SqlToken::Word(Word { value: String::new(), quote_style: None, keyword })
+        }
+        Kind::String => SqlToken::SingleQuotedString(String::new()),
+        Kind::Number => SqlToken::Number(String::new(), false),
+        Kind::LParen => SqlToken::LParen,
+        Kind::RParen => SqlToken::RParen,
+        Kind::LBracket => SqlToken::LBracket,
+        Kind::RBracket => SqlToken::RBracket,
+        Kind::LBrace => SqlToken::LBrace,
+        Kind::RBrace => SqlToken::RBrace,
+        Kind::Comma => SqlToken::Comma,
+        Kind::Dot => SqlToken::Period,
+        Kind::Colon => SqlToken::Colon,
+        Kind::Eq | Kind::Assign => SqlToken::Eq,
+        Kind::Compare => SqlToken::Lt,
+        Kind::Plus => SqlToken::Plus,
+        Kind::Minus => SqlToken::Minus,
+        Kind::Star => SqlToken::Mul,
+        Kind::Slash => SqlToken::Div,
+        Kind::Concat => SqlToken::StringConcat,
+        Kind::Bang => SqlToken::ExclamationMark,
+        Kind::Tilde => SqlToken::Tilde,
+        Kind::Arrow | Kind::Operator => SqlToken::Arrow,
+        _ => SqlToken::SemiColon,
+    }
+}

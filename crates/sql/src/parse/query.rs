@@ -1,0 +1,467 @@
+//! Reads queries: WITH, set operations, SELECT and its clauses.
+
+use fieldline_model::Code;
+
+use super::reader::{Read, Reader};
+use crate::{
+    MAX_DEPTH,
+    ast::{
+        Body, Branch, Clause, Cte, CteBody, Expr, Factor, Into, Key, Operator, Query, Select,
+        Spanned, With,
+    },
+    lex::{Keyword::*, Kind},
+    types::Type,
+};
+
+impl Reader<'_, '_> {
+    /// Whether a query starts at the token `ahead`, behind any number of `(`.
+    pub fn starts_query(&self, ahead: usize) -> bool {
+        let parentheses = (ahead..ahead + MAX_DEPTH).take_while(|it| self.is_at(*it, Kind::LParen));
+        let at = ahead + parentheses.count();
+        let next = self.peek(at + 1);
+        match self.peek(at).keyword {
+            SELECT | WITH => true,
+            SEL => {
+                self.rules.teradata_forms && self.starts_operand(next)
+                    || next.kind == Kind::Star && self.is_at(at + 2, FROM)
+            }
+            FROM => {
+                next.kind != Kind::Number
+                    && self.token((self.at + at).saturating_sub(2)).keyword != TRIM
+            }
+            // Not MySQL's `VALUES(column)`.
+            VALUES => {
+                at == 0 && self.previous().kind != Kind::LParen
+                    || !(self.is_at(at + 2, Kind::Word) && self.is_at(at + 3, Kind::RParen))
+            }
+            TABLE | PIVOT | UNPIVOT => {
+                next.is_name() && !next.keyword.is_reserved()
+                    || !self.is_at(at, TABLE) && next.kind == Kind::LParen
+            }
+            _ => false,
+        }
+    }
+
+    pub fn query(&mut self) -> Read<Query> {
+        let first = self.at;
+        let with = self.with()?;
+        let mut query = self.query_body()?;
+        if !with.ctes.is_empty() {
+            (query.with, query.span) = (with, self.span_from(first));
+        }
+        Ok(query)
+    }
+
+    /// A query after its WITH.
+    pub fn query_body(&mut self) -> Read<Query> {
+        let first = self.at;
+        let mut body = self.query_term()?;
+        let mut keys = Vec::new();
+        if self.is_set_operator() {
+            let span = self.span_from(first);
+            let mut branches = vec![Branch { body, subtracts: false, by_name: false, span }];
+            while self.is_set_operator() {
+                branches.push(self.branch(branches.last().is_some_and(|it| it.subtracts))?);
+            }
+            // An ORDER BY after the last branch orders the whole.
+            if let Some(Body::Select(last)) = branches.last_mut().map(|it| &mut it.body) {
+                keys.extend(last.keys.extract_if(.., |key| key.clause == Clause::OrderBy));
+            }
+            body = Body::Set(branches);
+        }
+        let mut tail = Select::default();
+        self.clauses(&mut tail)?;
+        keys.append(&mut tail.keys);
+        let query = Query { with: With::default(), body, keys, span: self.span_from(first) };
+        self.pipes(query, first)
+    }
+
+    pub fn is_set_operator(&self) -> bool {
+        let ahead = match self.keyword() {
+            LEFT | FULL | INNER | OUTER => 1 + usize::from(self.is_at(1, OUTER)),
+            _ => 0,
+        };
+        matches!(self.peek(ahead).keyword, UNION | EXCEPT | INTERSECT | MINUS)
+    }
+
+    /// A set operator and its right side. INTERSECT binds tighter than the EXCEPT before it.
+    pub fn branch(&mut self, after_subtracted: bool) -> Read<Branch> {
+        while self.eat_any(&[LEFT, FULL, INNER, OUTER]) {}
+        let operator = self.next().keyword;
+        while self.eat_any(&[ALL, DISTINCT, STRICT]) {}
+        let by_name = self.eat_all(&[BY, NAME]) || self.eat(CORRESPONDING);
+        if by_name && self.eat_any(&[BY, ON]) {
+            self.skip()?;
+        }
+        let subtracts = operator != UNION && (operator != INTERSECT || after_subtracted);
+        let first = self.at;
+        Ok(Branch { body: self.query_term()?, subtracts, by_name, span: self.span_from(first) })
+    }
+
+    fn query_term(&mut self) -> Read<Body> {
+        let nested = |query| Body::Nested(Box::new(query));
+        match self.keyword() {
+            _ if self.is(Kind::LParen) => self.parenthesised(Self::query).map(nested),
+            SELECT | SEL | FROM | MAP | REDUCE => Ok(Body::Select(Box::new(self.select()?))),
+            VALUES | VALUE => self.values(),
+            WITH => self.nested(Self::query).map(nested),
+            TABLE => {
+                self.advance(1);
+                Ok(nested(Query::all_of(Factor::table(self.table_name()?))))
+            }
+            PIVOT | UNPIVOT => Ok(nested(Query::all_of(self.pivot_statement()?))),
+            _ => Err(self.unexpected()),
+        }
+    }
+
+    pub fn with(&mut self) -> Read<With> {
+        let mut with = With::default();
+        if !self.eat(WITH) {
+            return Ok(with);
+        }
+        loop {
+            with.recursive |= !self.is_at(1, AS) && self.eat(RECURSIVE);
+            if self.eat(XMLNAMESPACES) {
+                self.skip()?;
+            } else {
+                with.ctes.push(self.cte()?);
+            }
+            if !self.eat(Kind::Comma) || self.is(SELECT) {
+                return Ok(with);
+            }
+        }
+    }
+
+    fn cte(&mut self) -> Read<Cte> {
+        let after_name =
+            if self.is_at(1, Kind::LParen) { self.peek(1).close as usize + 1 } else { self.at + 1 };
+        let opens = self.token(after_name + 1);
+        let is_table = self.peek(0).is_name()
+            && (self.token(after_name).keyword == AS
+                && (opens.kind == Kind::LParen || matches!(opens.keyword, MATERIALIZED | NOT))
+                || self.is_at(1, Kind::LParen) && self.starts_query(1)
+                || self.token(after_name).keyword == USING);
+        if !is_table && (self.rules.clickhouse_forms || self.rules.any_vendor) {
+            let value = self.spanned()?;
+            self.expect(AS)?;
+            return Ok(Cte {
+                name: self.ident()?,
+                columns: Vec::new(),
+                body: CteBody::Value(value),
+            });
+        }
+        let name = self.ident()?;
+        let has_columns = self.is(Kind::LParen) && !self.starts_query(0);
+        let columns = if has_columns { self.column_list()? } else { Vec::new() };
+        if self.eat_all(&[USING, KEY]) {
+            self.skip()?;
+        }
+        while self.eat_any(&[AS, NOT, MATERIALIZED]) {}
+        let body = self.parenthesised(|reader| match reader.keyword() {
+            INSERT | UPDATE | DELETE | MERGE => Ok(CteBody::Write(Box::new(reader.write()?))),
+            _ => Ok(CteBody::Query(Box::new(reader.query()?))),
+        })?;
+        while self.eat_any(&[SEARCH, CYCLE]) {
+            self.skip_to(&[SET])?;
+            self.advance(2);
+            while self.eat_any(&[TO, DEFAULT, USING]) {
+                self.advance(1);
+            }
+        }
+        Ok(Cte { name, columns, body })
+    }
+
+    pub fn values(&mut self) -> Read<Body> {
+        self.advance(1);
+        let mut columns: Vec<Vec<Spanned>> = Vec::new();
+        self.list(|reader| {
+            if reader.is(ROW) && reader.is_at(1, Kind::LParen) {
+                reader.advance(1);
+            }
+            let mut position = 0;
+            reader
+                .one_or_list(|reader| {
+                    let value = reader.spanned()?;
+                    let is_constant =
+                        matches!(value.expr, Expr::String(_) | Expr::Number(_) | Expr::Constant(_));
+                    match columns.get_mut(position) {
+                        Some(_) if is_constant => {}
+                        Some(column) => column.push(value),
+                        None => columns.push(vec![value]),
+                    }
+                    position += 1;
+                    if reader.is(AS) && reader.is_at(2, Kind::Comma)
+                        || reader.is(AS) && reader.is_at(2, Kind::RParen) && position > 1
+                    {
+                        reader.advance(2);
+                    }
+                    Ok(())
+                })
+                .map(drop)
+        })?;
+        Ok(Body::Values(columns))
+    }
+
+    pub fn select(&mut self) -> Read<Select> {
+        let mut select = Select::default();
+        let first = self.at;
+        if self.eat(FROM) {
+            select.from = self.joins()?;
+        }
+        match self.keyword() {
+            SELECT | SEL | MAP | REDUCE => self.select_list(&mut select)?,
+            _ => select.items.push(crate::ast::Item::all(self.span_from(first))),
+        }
+        self.clauses(&mut select)?;
+        Ok(select)
+    }
+
+    /// The clauses after a select list, in any order.
+    pub fn clauses(&mut self, select: &mut Select) -> Read<()> {
+        loop {
+            let (keyword, next) = (self.keyword(), self.peek(1));
+            let mut add = |clause, values: Vec<Spanned>| {
+                select.keys.extend(values.into_iter().map(|value| Key { clause, value }));
+            };
+            match keyword {
+                NONE if self.is(Kind::Placeholder) => self.advance(1),
+                NONE => return Ok(()),
+                WHERE if next.keyword == CURRENT && self.is_at(2, OF) => self.advance(4),
+                WHERE | PREWHERE | HAVING | QUALIFY => {
+                    self.advance(1);
+                    let is_early = matches!(keyword, WHERE | PREWHERE);
+                    add(if is_early { Clause::Where } else { Clause::Having }, self.condition()?);
+                }
+                GROUP => {
+                    self.advance(1);
+                    self.expect(BY)?;
+                    self.group_by(&mut select.keys)?;
+                }
+                ORDER | SORT | CLUSTER | DISTRIBUTE => {
+                    self.advance(1);
+                    self.eat(SIBLINGS);
+                    self.expect(BY)?;
+                    if self.is(ALL) {
+                        self.advance(1);
+                        self.sort_options()?;
+                    } else {
+                        add(Clause::OrderBy, self.sort_keys()?);
+                    }
+                }
+                CONNECT | START if matches!(next.keyword, BY | WITH) => {
+                    self.advance(2);
+                    self.eat(NOCYCLE);
+                    add(
+                        if keyword == START { Clause::Where } else { Clause::On },
+                        self.condition()?,
+                    );
+                    select.hierarchical = true;
+                }
+                FROM if select.from.is_empty() && !select.items.is_empty() => {
+                    self.advance(1);
+                    select.from = self.joins()?;
+                }
+                LATERAL if next.keyword == VIEW => self.more_joins(&mut select.from)?,
+                WINDOW => {
+                    self.advance(1);
+                    select.windows = self.list(|reader| {
+                        let name = reader.ident()?;
+                        reader.expect(AS)?;
+                        match reader.is(Kind::LParen) {
+                            true => Ok((name, reader.parenthesised(Self::window)?)),
+                            false => Ok((name, reader.window()?)),
+                        }
+                    })?;
+                }
+                BULK if next.keyword == COLLECT => self.into = Some(self.receivers()?),
+                INTO if !select.items.is_empty() && self.into.is_none() => {
+                    self.into = Some(self.receivers()?);
+                }
+                MODEL if !select.from.is_empty() => self.model(select)?,
+                _ if self.idle_clause()? => {}
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    /// A condition, cut at its top-level ANDs and ORs so that facts can quote the part that matters.
+    /// Placeholders that stand for further conditions are passed over.
+    pub fn condition(&mut self) -> Read<Vec<Spanned>> {
+        let mut parts = Vec::new();
+        loop {
+            parts.push(self.conjunct()?);
+            while self.eat(Kind::Placeholder) {}
+            if !self.eat_any(&[AND, OR]) {
+                return Ok(parts);
+            }
+            if parts.len() > crate::MAX_OPERATORS {
+                return Err(self.limit(Code::TooLong, crate::MAX_OPERATORS));
+            }
+        }
+    }
+
+    /// Skips a clause that has no bearing on lineage; false if there is none.
+    fn idle_clause(&mut self) -> Read<bool> {
+        let next = self.peek(1);
+        match self.keyword() {
+            LIMIT | OFFSET => {
+                self.advance(1);
+                if !self.eat(ALL) {
+                    self.list(Self::term)?;
+                }
+                while self.eat_any(&[ROW, ROWS, PERCENT]) {}
+                if self.eat(BY) {
+                    self.list(Self::expr)?;
+                }
+            }
+            FETCH if matches!(next.keyword, FIRST | NEXT) && !self.is_at(2, FROM) => {
+                self.skip_to(&[ROW, ROWS])?;
+                self.advance(1);
+                self.eat(ONLY);
+            }
+            FOR if matches!(next.keyword, XML | JSON) => {
+                self.advance(2);
+                self.list(|reader| {
+                    reader.advance(1);
+                    reader.skip_parentheses()?;
+                    while reader.eat_any(&[XSINIL, ABSENT, BASE64]) {}
+                    Ok(())
+                })?;
+            }
+            FOR if matches!(next.keyword, UPDATE | SHARE | NO | KEY | READ | BROWSE) => {
+                self.advance(2);
+                while self.eat_any(&[KEY, UPDATE, SHARE, ONLY]) {}
+                if self.eat(OF) {
+                    self.list(Self::path)?;
+                }
+                while self.eat_any(&[NOWAIT, SKIP, LOCKED, WAIT]) || self.eat(Kind::Number) {}
+            }
+            WITH => match next.keyword {
+                ROLLUP | CUBE | TOTALS | TIES | UR | CS if !self.is_at(2, AS) => self.advance(2),
+                _ => return Ok(false),
+            },
+            LOCK if next.keyword == IN => self.advance(4),
+            OPTION if next.kind == Kind::LParen => {
+                self.advance(1);
+                self.skip()?;
+            }
+            SETTINGS if self.is_at(2, Kind::Eq) => {
+                self.advance(1);
+                self.list(Self::expr)?;
+            }
+            FORMAT if next.kind == Kind::Word && self.peek(2).ends_statement() => self.advance(2),
+            SAMPLE | USING if matches!(next.kind, Kind::Number) || next.keyword == SAMPLE => {
+                self.advance(2);
+                while !self.at_end() && !self.peek(0).closes() && !self.keyword().is_reserved() {
+                    self.skip()?;
+                }
+            }
+            EMIT if next.keyword == CHANGES => self.advance(2),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    pub fn group_by(&mut self, keys: &mut Vec<Key>) -> Read<()> {
+        if self.is(ALL) && !self.starts_operand(self.peek(1))
+            || self.is_all(&[ALL, LIMIT])
+            || self.is_all(&[ALL, QUALIFY])
+        {
+            let value = Spanned { expr: Expr::Constant(Type::Unknown), span: self.next().span };
+            keys.push(Key { clause: Clause::GroupByAll, value });
+            return Ok(());
+        }
+        self.eat_any(&[ALL, DISTINCT]);
+        loop {
+            self.eat_all(&[GROUPING, SETS]);
+            let first = self.at;
+            let mut values = Vec::new();
+            self.grouping_element(&mut values, first)?;
+            keys.extend(values.into_iter().map(|value| Key { clause: Clause::GroupBy, value }));
+            self.sort_options()?;
+            if !self.eat(Kind::Comma) && !self.is_all(&[GROUPING, SETS]) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// One key, or the keys inside ROLLUP, CUBE or GROUPING SETS.
+    fn grouping_element(&mut self, values: &mut Vec<Spanned>, first: usize) -> Read<()> {
+        let is_named = matches!(self.keyword(), ROLLUP | CUBE) && self.is_at(1, Kind::LParen);
+        let is_set = self.eat_all(&[GROUPING, SETS])
+            || (self.at == first && self.previous().keyword == SETS);
+        if is_named || is_set {
+            self.advance(usize::from(is_named));
+            return self.parenthesised_list(|it| it.grouping_element(values, usize::MAX)).map(drop);
+        }
+        let Spanned { expr, span } = self.spanned()?;
+        match expr {
+            Expr::Operator(Operator::Tuple, keys) => {
+                values.extend(keys.into_iter().map(|expr| Spanned { expr, span }));
+            }
+            expr => values.push(Spanned { expr, span }),
+        }
+        Ok(())
+    }
+
+    pub fn sort_keys(&mut self) -> Read<Vec<Spanned>> {
+        self.list(|reader| {
+            let key = reader.spanned()?;
+            reader.sort_options().map(|()| key)
+        })
+    }
+
+    fn sort_options(&mut self) -> Read<()> {
+        loop {
+            match self.keyword() {
+                ASC | DESC => self.advance(1),
+                NULLS if matches!(self.peek(1).keyword, FIRST | LAST) => self.advance(2),
+                USING if self.is_at(1, Kind::Compare) => self.advance(2),
+                WITH if self.is_at(1, FILL) => {
+                    self.advance(2);
+                    while self.eat_any(&[FROM, TO, STEP]) {
+                        self.term()?;
+                    }
+                }
+                INTERPOLATE => {
+                    self.advance(1);
+                    self.skip_parentheses()?;
+                }
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    /// `[BULK COLLECT] INTO` a table, variables or a file.
+    pub fn receivers(&mut self) -> Read<Into> {
+        let mut variables = self.eat_all(&[BULK, COLLECT]);
+        self.expect(INTO)?;
+        if self.eat_any(&[OUTFILE, DUMPFILE]) {
+            let targets = vec![self.file_name()?];
+            self.skip_to(&[FROM])?;
+            return Ok(Into { targets, temporary: false, variables: false });
+        }
+        let mut temporary = false;
+        while matches!(
+            self.keyword(),
+            STRICT | TEMP | TEMPORARY | LOCAL | GLOBAL | UNLOGGED | TABLE
+        ) && self.peek(1).is_name()
+            && (!self.peek(1).keyword.is_reserved() || self.is_at(1, TABLE))
+        {
+            let keyword = self.next().keyword;
+            variables |= keyword == STRICT;
+            temporary |= matches!(keyword, TEMP | TEMPORARY);
+        }
+        let targets = self.list(Self::receiver)?;
+        Ok(Into { targets, temporary, variables })
+    }
+
+    /// A table, a variable, or an element of a collection.
+    pub fn receiver(&mut self) -> Read<crate::ast::TableName> {
+        let name = self.object_name()?;
+        if self.is(Kind::LParen) && self.previous().touches(self.peek(0)) && !self.rules.transact {
+            self.skip()?;
+        }
+        Ok(name)
+    }
+}

@@ -1,0 +1,250 @@
+//! Runs the statements of one script in order, keeping its tables and variables up to date.
+
+mod dynamic;
+
+use std::sync::Arc;
+
+use fieldline_model::{Code, Name, Report, Span, Statement, StatementType};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::{ToSmolStr, format_smolstr};
+
+use crate::{
+    Catalog, MAX_SCRIPT_BYTES, Options, Script,
+    ast::{Alteration, CteBody, Flow, Parsed, Problem, Stmt, Write},
+    dialect::Rules,
+    expand, names, parse,
+    resolve::{Effect, Graph, Resolver, Tables, Variables, diagnostic},
+    source::{Lines, Source},
+    threads,
+};
+
+pub struct Run<'a> {
+    script: Script<'a>,
+    options: &'a Options,
+    file: Name,
+    lines: Lines<'a>,
+    tables: Tables<'a>,
+    variables: Variables,
+    /// Kept from one statement to the next while variables point into it.
+    graph: Graph,
+    /// How many strings of dynamic SQL the current statement is inside, and how many bytes of
+    /// them the script has had read.
+    dynamic_depth: usize,
+    dynamic_bytes: usize,
+    statements: Vec<Statement>,
+    problem: Option<Problem>,
+    learned: Learned,
+}
+
+/// What a script leaves behind.
+#[derive(Default)]
+pub struct Learned {
+    pub tables: Catalog,
+    /// The tables that it made and that other scripts can see.
+    pub created: FxHashSet<Name>,
+    /// Its changes to tables that it did not make.
+    pub altered: FxHashMap<Name, Vec<Alteration>>,
+}
+
+/// The text to parse, and a problem with the script as a whole.
+pub fn source_of(text: &str, options: &Options) -> (Arc<Source>, Option<Problem>) {
+    if text.len() <= MAX_SCRIPT_BYTES {
+        return expand::expand(text, options);
+    }
+    let arguments = vec![(MAX_SCRIPT_BYTES >> 20).to_smolstr()];
+    let problem = Problem { code: Code::TooLarge, span: Span::default(), arguments };
+    (Source::new("", Rules::of(options.dialect)), Some(problem))
+}
+
+impl<'a> Run<'a> {
+    pub fn new(
+        script: Script<'a>,
+        given: &'a Catalog,
+        neighbours: &'a Catalog,
+        options: &'a Options,
+    ) -> Self {
+        Run {
+            script,
+            options,
+            file: Name::new(script.name),
+            lines: Lines::new(if script.text.len() > MAX_SCRIPT_BYTES { "" } else { script.text }),
+            tables: Tables::new(given, neighbours, options),
+            variables: Variables::default(),
+            graph: Graph::new(options.detail),
+            dynamic_depth: 0,
+            dynamic_bytes: 0,
+            statements: Vec::new(),
+            problem: None,
+            learned: Learned::default(),
+        }
+    }
+
+    /// Parses and runs the script, a few statements at a time.
+    pub fn read_all(&mut self) {
+        let (source, problem) = source_of(self.script.text, self.options);
+        self.note(problem);
+        for batch in parse::batches(&source) {
+            self.run_all(&batch);
+            threads::consume(batch, drop);
+        }
+    }
+
+    /// Records a problem with the script as a whole.
+    pub fn note(&mut self, problem: Option<Problem>) {
+        self.problem = problem;
+    }
+
+    pub fn run_all(&mut self, mut statements: &[Parsed]) {
+        while let Some(first) = statements.first() {
+            let is_free =
+                |parsed: &&Parsed| !self.variables.holds_nodes && has_no_effects(&parsed.stmt);
+            let count = statements.iter().take_while(is_free).count();
+            if count == 0 {
+                self.run(first);
+            }
+            let entries = threads::map(&statements[..count], |parsed| {
+                let mut graph = Graph::new(self.options.detail);
+                let resolver = Resolver::new(
+                    &self.tables,
+                    &self.variables,
+                    &self.lines,
+                    &mut graph,
+                    &parsed.source,
+                );
+                resolver.resolve(parsed, self.blank(parsed)).0
+            });
+            self.statements.extend(entries.into_iter().flatten());
+            statements = &statements[count.max(1)..];
+        }
+    }
+
+    pub fn finish(mut self) -> (Report, Learned) {
+        if let Some(problem) = self.problem.take() {
+            let diagnostic = diagnostic(problem, &self.lines);
+            if self.statements.is_empty() {
+                self.statements.push(Statement {
+                    file: self.file,
+                    line: 1,
+                    sql_hash: hex(0),
+                    ..Statement::default()
+                });
+            }
+            let at = self.statements.partition_point(|it| it.span.start <= diagnostic.span.start);
+            self.statements[at.saturating_sub(1)].diagnostics.insert(0, diagnostic);
+        }
+        (
+            Report { statements: self.statements },
+            Learned { tables: self.tables.own, ..self.learned },
+        )
+    }
+
+    fn run(&mut self, parsed: &Parsed) {
+        match &parsed.stmt {
+            Stmt::Flow(flow) => {
+                self.variables.follow(flow);
+                if matches!(flow, Flow::Routine(_)) {
+                    self.resolve(parsed);
+                }
+            }
+            Stmt::Use(choice) => {
+                self.tables.choose(choice);
+                self.resolve(parsed);
+            }
+            Stmt::Cursor { parameters, .. } if !parameters.is_empty() => {
+                // The parameters are seen by the query alone, the cursor by the block around it.
+                self.variables.follow(&Flow::Block);
+                parameters.iter().for_each(|parameter| self.variables.declare(&parameter.name));
+                let effects = self.entries(parsed);
+                self.variables.follow(&Flow::Close);
+                self.apply(effects);
+            }
+            _ if self.run_dynamic(parsed) => {}
+            _ => self.resolve(parsed),
+        }
+    }
+
+    fn resolve(&mut self, parsed: &Parsed) {
+        let effects = self.entries(parsed);
+        self.apply(effects);
+    }
+
+    /// Records the entries of a statement, and gives its effects.
+    fn entries(&mut self, parsed: &Parsed) -> Vec<Effect> {
+        if !self.variables.holds_nodes {
+            self.graph = Graph::new(self.options.detail);
+        }
+        let blank = self.blank(parsed);
+        let resolver = Resolver::new(
+            &self.tables,
+            &self.variables,
+            &self.lines,
+            &mut self.graph,
+            &parsed.source,
+        );
+        let (entries, effects) = resolver.resolve(parsed, blank);
+        self.statements.extend(entries);
+        effects
+    }
+
+    fn apply(&mut self, effects: Vec<Effect>) {
+        for effect in effects {
+            match effect {
+                Effect::Define { name, table, shared } => {
+                    self.graph.tables.remove(&name);
+                    self.tables.own.define(&name, table);
+                    match shared {
+                        true => self.learned.created.insert(names::key(&name)),
+                        false => self.learned.created.remove(&names::key(&name)),
+                    };
+                }
+                Effect::Alter { name, table, alterations } => {
+                    self.graph.tables.remove(&name);
+                    let is_own = table.as_ref().is_some_and(|it| it.temporary);
+                    if !is_own && !self.learned.created.contains(&names::key(&name)) {
+                        self.learned
+                            .altered
+                            .entry(names::key(&name))
+                            .or_default()
+                            .extend(alterations);
+                    }
+                    self.tables.own.define(&name, table);
+                }
+                Effect::Declare(name) => self.variables.declare(&name),
+                Effect::Assign(name, value) => self.variables.assign(&name, value),
+            }
+        }
+    }
+
+    /// An entry that says only where a statement stands.
+    fn blank(&self, parsed: &Parsed) -> Statement {
+        let span = parsed.source.locate(parsed.span);
+        let mut routines = self.variables.routines().map(|routine| &routine.name.name);
+        let outermost = routines.next().map(|name| self.tables.qualify(name));
+        Statement {
+            file: self.file.clone(),
+            line: self.lines.line(span.start),
+            span,
+            statement_type: StatementType::Unknown,
+            routine: outermost
+                .map(|outer| routines.fold(outer, |outer, name| format_smolstr!("{outer}.{name}"))),
+            sql_hash: hex(parsed.hash),
+            ..Statement::default()
+        }
+    }
+}
+
+fn hex(hash: u64) -> Name {
+    format_smolstr!("{hash:016x}")
+}
+
+/// Whether a statement leaves the script's tables and variables as they are.
+fn has_no_effects(stmt: &Stmt) -> bool {
+    let is_plain = |write: &Write| match write {
+        Write::Query { into, .. } => into.is_none(),
+        Write::Insert(insert) => insert.returning.is_empty() && insert.exec.is_none(),
+        Write::Change(change) => change.returning.is_empty(),
+    };
+    let Stmt::Data { with, writes } = stmt else { return false };
+    writes.iter().all(is_plain)
+        && !with.ctes.iter().any(|cte| matches!(cte.body, CteBody::Write(_)))
+}
