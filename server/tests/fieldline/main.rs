@@ -1,0 +1,8 @@
+//! Tests of the built binary, as users and their scripts call it.
+
+mod files;
+mod formats;
+mod http;
+#[cfg(feature = "web")]
+mod pages;
+mod process;

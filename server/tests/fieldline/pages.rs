@@ -1,0 +1,53 @@
+//! The web app's pages and files, as the server sends them.
+
+use std::collections::BTreeSet;
+
+use crate::process::Server;
+
+fn preview(server: &Server) -> (String, String) {
+    let response = server.get("/preview", "identity");
+    assert_eq!(response.status(), 200);
+    let policy = response.headers()["content-security-policy"].to_str().unwrap().to_owned();
+    (policy, String::from_utf8(response.into_body()).unwrap())
+}
+
+#[test]
+fn scripts_carry_a_nonce_that_is_new_on_each_page() {
+    let server = Server::start();
+    let (policy, page) = preview(&server);
+    let nonce = policy.split_once("'nonce-").unwrap().1.split_once('\'').unwrap().0;
+    assert!(policy.starts_with("default-src 'self';"));
+    assert!(page.contains(&format!("nonce=\"{nonce}\"")));
+    assert!(!preview(&server).0.contains(nonce));
+}
+
+#[test]
+fn files_are_compressed_on_request_and_cached_for_good() {
+    let server = Server::start();
+    let (_, page) = preview(&server);
+    let urls: BTreeSet<_> = page.split('"').filter(|it| it.starts_with("/assets/")).collect();
+    assert!(urls.len() >= 3, "{urls:?}");
+    for url in urls {
+        let content_type = match url.rsplit_once('.').unwrap().1 {
+            "css" => "text/css; charset=utf-8",
+            "js" => "text/javascript; charset=utf-8",
+            _ => "application/wasm",
+        };
+        for (accepted, sent) in [("gzip, br", "br"), ("br;q=0, gzip", "gzip"), ("identity", "")] {
+            let response = server.get(url, accepted);
+            let header = |name| response.headers().get(name).map_or("", |it| it.to_str().unwrap());
+            assert_eq!(header("content-encoding"), sent, "{url}");
+            assert_eq!(header("content-type"), content_type);
+            assert_eq!(header("vary"), "accept-encoding");
+            assert!(header("cache-control").contains("immutable"));
+        }
+    }
+}
+
+#[test]
+fn an_unknown_page_or_file_is_not_found() {
+    let server = Server::start();
+    for path in ["/nothing", "/assets/app-0000000000000000.js"] {
+        assert_eq!(server.get(path, "identity").status(), 404, "{path}");
+    }
+}
