@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fieldline_model::{Code, DatasetKind, IndirectKind, Name, Span, StatementType, Storage};
 
-use crate::{source::Source, types::Type};
+use crate::{names, secrets, source::Source, types::Type};
 
 /// Something to report at a place of a [`Source`].
 #[derive(Clone, Debug)]
@@ -32,12 +32,20 @@ pub struct TableName {
 }
 
 impl TableName {
+    pub fn new(name: Name, span: Span) -> TableName {
+        let (mut parts, mut rest) = (1_u8, name.as_str());
+        while let Some(dot) = rest.len().checked_sub(names::last_part(rest).len() + 1) {
+            (parts, rest) = (parts.saturating_add(1), &rest[..dot]);
+        }
+        TableName { name, span, parts, is_file: false }
+    }
+
     pub fn file(path: &str, span: Span) -> Self {
-        TableName { name: crate::secrets::mask_url(path), span, parts: 1, is_file: true }
+        TableName { name: secrets::mask_url(path), span, parts: 1, is_file: true }
     }
 
     pub fn last(&self) -> &str {
-        if self.parts == 1 { &self.name } else { crate::names::last_part(&self.name) }
+        if self.parts == 1 { &self.name } else { names::last_part(&self.name) }
     }
 }
 
@@ -63,6 +71,8 @@ pub enum Expr {
     },
     Call(Box<Call>),
     Lambda(Vec<Ident>, Box<Expr>),
+    /// A part of an expression that has an alias of its own.
+    Named(Ident, Box<Spanned>),
     Subquery(Box<Query>),
     Exists(Box<Query>),
     /// A table as the argument of a table function.
@@ -460,6 +470,8 @@ pub enum Action {
 pub struct Assignment {
     pub targets: Vec<Vec<Ident>>,
     pub value: Spanned,
+    /// The old value has a part in the new one, as in `a += b`.
+    pub keeps_old: bool,
 }
 
 /// RETURNING, or T-SQL's OUTPUT.

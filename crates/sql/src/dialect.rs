@@ -47,6 +47,14 @@ rules! {
     /// `a#b` is one name.
     hash_in_names: Generic | Ansi | Oracle | Tsql | Teradata | Redshift,
     slash_comments: Snowflake | Clickhouse,
+    /// The text of `/*!50001 ... */` is run.
+    versioned_comments: Generic | Mysql,
+    /// `x.f()` calls `f` on the column `x`.
+    method_calls: Duckdb,
+    /// `SELECT FROM t` has no columns, and is no typo.
+    empty_select_lists: Postgres,
+    /// The fields of an UNNEST without an alias are columns of the query.
+    unnest_spreads_fields: Generic | Bigquery | Trino | Flink,
     nested_comments: Postgres | Tsql | Spark | Databricks | Duckdb | Redshift | Clickhouse,
     /// `&name`, `/` on a line of its own, `PROMPT` and the rest of SQL*Plus.
     sqlplus: Generic | Oracle,

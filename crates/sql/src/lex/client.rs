@@ -183,6 +183,7 @@ impl Lexer<'_> {
         let after_statement = matches!(self.previous(), Kind::Semicolon | Kind::Command);
         let before_statement = next.is_empty()
             || next.starts_with(b"--")
+            || next.starts_with(b"/*")
             || Keyword::find(word_at(next).0).starts_statement();
         after_statement
             || (self.starts_line && ends_line && before_statement && self.open_brackets.is_empty())

@@ -29,6 +29,7 @@ struct Lexer<'a> {
     /// Collected for highlighting alone.
     comments: Option<Vec<Span>>,
     starts_line: bool,
+    in_versioned_comment: bool,
     open_brackets: Vec<u32>,
     /// The index of the current statement's first token.
     statement: usize,
@@ -52,6 +53,7 @@ impl<'a> Lexer<'a> {
             tokens: Vec::with_capacity(text.len() / 6 + 1),
             comments: keep_comments.then(Vec::new),
             starts_line: true,
+            in_versioned_comment: false,
             open_brackets: Vec::new(),
             statement: 0,
             delimiter: b"",
@@ -165,6 +167,15 @@ impl<'a> Lexer<'a> {
             b'\'' | b'"' | b'`' => Some(self.quoted(byte, b"")),
             b'-' if next == b'-' => self.comment(self.line_end()),
             b'/' if next == b'/' && self.rules.slash_comments => self.comment(self.line_end()),
+            b'/' if next == b'*' && self.peek(2) == b'!' && self.rules.versioned_comments => {
+                self.at += 3 + self.rest()[3..].iter().take_while(|it| it.is_ascii_digit()).count();
+                self.in_versioned_comment = true;
+                None
+            }
+            b'*' if next == b'/' && self.in_versioned_comment => {
+                (self.at, self.in_versioned_comment) = (self.at + 2, false);
+                None
+            }
             b'/' if next == b'*' => self.block_comment(),
             b'/' if self.is_lone_slash() => self.take(1, Kind::Batch),
             b'$' | b'{' | b'&' | b'#' if self.placeholder_end().is_some() => Some(self.word()),

@@ -142,6 +142,12 @@ impl Lexer<'_> {
             };
         }
         self.at += 1;
+        if self.peek(0).is_ascii_digit()
+            && self.peek(tag - 1) == b'.'
+            && self.peek(tag).is_ascii_digit()
+        {
+            return self.number();
+        }
         self.word();
         Kind::Variable
     }

@@ -2,10 +2,7 @@
 
 use fieldline_model::{DatasetKind, StatementType};
 
-use super::{
-    names::qualified,
-    reader::{Read, Reader},
-};
+use super::reader::{Read, Reader};
 use crate::{
     ast::{Action, Alteration, Change, ColumnDef, Factor, Join, Stmt, TableName, With, Write},
     lex::{Keyword::*, Kind},
@@ -89,21 +86,18 @@ impl Reader<'_, '_> {
             SET if next == SCHEMA => {
                 self.advance(2);
                 let schema = self.object_name()?;
-                let new = qualified(format!("{}.{}", schema.name, this.last()).into(), schema.span);
+                let new =
+                    TableName::new(format!("{}.{}", schema.name, this.last()).into(), schema.span);
                 Some(Stmt::Move { pairs: vec![(this, new)], renames: true })
             }
             SWAP => other(self, &[WITH])?.and_then(|it| moved(vec![(it, this)])),
             EXCHANGE => other(self, &[WITH])?.and_then(|it| moved(vec![(it, this)])),
             REPLACE if next == WITH => other(self, &[WITH])?.and_then(|it| moved(vec![(it, this)])),
-            APPEND | ATTACH | REPLACE if next != COLUMNS => match other(self, &[FROM])? {
-                Some(source)
-                    if self.token(start + 1).keyword != PARTITION
-                        || !self.tokens[start..self.at].iter().any(|it| it.keyword == VALUES) =>
-                {
-                    moved(vec![(source, this)])
-                }
-                _ => None,
-            },
+            // PostgreSQL's `ATTACH PARTITION p FOR VALUES ...`.
+            ATTACH if !self.rules.clickhouse_forms => None,
+            APPEND | ATTACH | REPLACE if next != COLUMNS => {
+                other(self, &[FROM])?.and_then(|it| moved(vec![(it, this)]))
+            }
             SWITCH | MOVE if self.is(SWITCH) || self.rules.clickhouse_forms => {
                 let is_disk =
                     self.tokens[start..].iter().any(|it| matches!(it.keyword, DISK | VOLUME));
@@ -122,7 +116,7 @@ impl Reader<'_, '_> {
     pub fn renamed(&self, old: TableName, mut new: TableName) -> (TableName, TableName) {
         if new.parts == 1 && old.parts > 1 && self.rules.rename_keeps_schema {
             let schema = &old.name[..old.name.len() - old.last().len()];
-            new = qualified(format!("{schema}{}", new.name).into(), new.span);
+            new = TableName::new(format!("{schema}{}", new.name).into(), new.span);
         }
         (old, new)
     }

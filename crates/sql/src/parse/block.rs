@@ -6,12 +6,11 @@
 use fieldline_model::Code;
 
 use super::{
-    names::qualified,
     reader::{Read, Reader},
     routine::RoutineBody,
 };
 use crate::{
-    ast::{Flow, Parsed, Rows, Spanned, Stmt},
+    ast::{Flow, Parsed, Rows, Spanned, Stmt, TableName},
     lex::{Keyword::*, Kind},
 };
 
@@ -377,7 +376,7 @@ impl Blocks {
             true => Some(reads_rows(reader)?),
             false => reader.attempt(reads_rows),
         } {
-            let into = names.into_iter().map(|it| qualified(it.name, it.span)).collect();
+            let into = names.into_iter().map(|it| TableName::new(it.name, it.span)).collect();
             Stmt::Fetch { rows, into, declares: true }
         } else {
             reader.skip_to(&[LOOP, DO, INSERT, UPDATE, DELETE, MERGE, EXECUTE])?;

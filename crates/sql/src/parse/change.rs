@@ -1,6 +1,6 @@
 //! Reads UPDATE, DELETE and MERGE, and the assignments and RETURNING clauses that they share.
 
-use fieldline_model::StatementType;
+use fieldline_model::{Span, StatementType};
 
 use super::{
     insert::keys,
@@ -8,10 +8,11 @@ use super::{
 };
 use crate::{
     ast::{
-        Action, Assignment, Change, Clause, Expr, Ident, Into, Item, Join, Operator, Returning,
-        Select, Spanned, Star, Write,
+        Action, Assignment, Change, Clause, Expr, Ident, Insert, Into, Item, Join, Operator, Query,
+        Returning, Select, Spanned, Star, Write,
     },
     lex::{Keyword::*, Kind},
+    types::Type,
 };
 
 impl Reader<'_, '_> {
@@ -108,7 +109,9 @@ impl Reader<'_, '_> {
             self.expect(ON)?;
             change.keys.extend(keys(Clause::On, self.condition()?));
         }
-        if !self.is(WHEN) {
+        if self.eat_all(&[REMOVE, DUPLICATES]) {
+            change.actions.push(whole_row(self.previous().span));
+        } else if !self.is(WHEN) {
             self.expect(WHEN)?;
         }
         while self.is(WHEN) && matches!(self.peek(1).keyword, MATCHED | NOT) {
@@ -143,9 +146,12 @@ impl Reader<'_, '_> {
                     span: self.span_from(first),
                 }
             } else if !has_list {
-                // `INSERT ROW`, `UPDATE ALL BY NAME` and their like.
                 while self.eat_any(&[ROW, ALL, BY, NAME, POSITION]) {}
-                Action::CopyAll(Box::new(Star { span: self.span_from(first), ..Star::default() }))
+                let span = self.span_from(first);
+                match self.previous().keyword {
+                    NAME => Action::CopyAll(Box::new(Star { span, ..Star::default() })),
+                    _ => whole_row(span),
+                }
             } else if matches!(keyword, UPDATE | UPD) {
                 Action::Set { assignments: self.assignments()?, unmatched }
             } else {
@@ -177,6 +183,26 @@ impl Reader<'_, '_> {
         Ok(Action::Insert { columns, values, span: self.span_from(first) })
     }
 
+    /// Databricks's `APPLY CHANGES INTO t FROM s KEYS (k) ... COLUMNS *`, a MERGE by name.
+    pub fn apply_changes(&mut self) -> Read<Write> {
+        let first = self.at;
+        self.skip_to(&[INTO])?;
+        self.expect(INTO)?;
+        let target = self.table_name()?;
+        self.expect(FROM)?;
+        let from = vec![Join::cross(self.factor()?)];
+        let items = match self.skip_to(&[COLUMNS])? && self.eat(COLUMNS) {
+            true if self.is(Kind::LParen) => self.parenthesised_list(Self::item)?,
+            true => self.list(Self::item)?,
+            false => vec![Item::all(self.span_from(first))],
+        };
+        self.skip_to(&[])?;
+        let query =
+            Query::select(Select { items, from, ..Select::default() }, self.span_from(first));
+        let insert = Insert::new(StatementType::Merge, target, Some(query));
+        Ok(Write::Insert(Box::new(Insert { by_name: true, ..insert })))
+    }
+
     pub fn assignments(&mut self) -> Read<Vec<Assignment>> {
         self.list(Self::assignment)
     }
@@ -194,8 +220,9 @@ impl Reader<'_, '_> {
             }
             Ok(path)
         })?;
+        let keeps_old = self.is_compound_assignment(0);
         let value = self.assigned_value(targets.first().cloned().unwrap_or_default())?;
-        Ok(Assignment { targets, value })
+        Ok(Assignment { targets, value, keeps_old })
     }
 
     /// Whether `+=` or its like stands at the token `ahead`.
@@ -220,7 +247,7 @@ impl Reader<'_, '_> {
         let operator = if self.is(Kind::Plus) { Operator::Plus } else { Operator::Other };
         self.advance(2);
         let is_variable = target.first().is_some_and(|it| it.name.starts_with('@'));
-        let old = if is_variable { Expr::Variable(target) } else { Expr::Name(target) };
+        let old = if is_variable { Expr::Variable(target) } else { Expr::Constant(Type::Literal) };
         let expr = Expr::Operator(operator, vec![old, self.expr()?]);
         Ok(Spanned { expr, span: self.span_from(first) })
     }
@@ -266,6 +293,11 @@ impl Reader<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// `INSERT ROW`: the source's columns, by position.
+fn whole_row(span: Span) -> Action {
+    Action::Insert { columns: Vec::new(), values: vec![Item::all(span)], span }
 }
 
 impl Change {

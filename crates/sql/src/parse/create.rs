@@ -4,7 +4,6 @@ use fieldline_model::{DatasetKind, Name};
 
 use super::{
     files::columns_of,
-    names::qualified,
     reader::{Read, Reader},
 };
 use crate::{
@@ -100,7 +99,9 @@ impl Reader<'_, '_> {
                 }
                 CLONE | COPY if next.keyword != GRANTS => {
                     self.advance(1);
-                    create.query = Some(Query::all_of(Factor::table(self.table_name()?)));
+                    let mut table = Factor::table(self.table_name()?);
+                    self.table_options(&mut table)?;
+                    create.query = Some(Query::all_of(table));
                 }
                 ON if matches!(next.keyword, TABLE | VIEW) => {
                     // A Snowflake stream shows the changed rows of its table.
@@ -171,7 +172,16 @@ impl Reader<'_, '_> {
         create.query = Some(self.query()?);
         let has_options = matches!(
             self.keyword(),
-            WITH | DISTRIBUTED | PRIMARY | UNIQUE | NO | ON | COMMENT | DEFINITION | PARTITION
+            WITH | DISTRIBUTED
+                | PRIMARY
+                | UNIQUE
+                | NO
+                | ON
+                | COMMENT
+                | DEFINITION
+                | PARTITION
+                | SEGMENTED
+                | UNSEGMENTED
         );
         while has_options && !self.at_end() && !self.interrupts() && !self.peek(0).closes() {
             if self.eat(PROPERTIES) {
@@ -209,8 +219,10 @@ impl Reader<'_, '_> {
         })?;
         let value = |name: &str| options.iter().find(|(key, _)| key == name).map(|it| it.1.clone());
         let name = match (value("db"), value("table"), value("path")) {
-            (Some(db), Some(table), _) => Some(qualified(format!("{db}.{table}").into(), span)),
-            (_, Some(table), _) => Some(qualified(table, span)),
+            (Some(db), Some(table), _) => {
+                Some(TableName::new(format!("{db}.{table}").into(), span))
+            }
+            (_, Some(table), _) => Some(TableName::new(table, span)),
             (_, _, path) => path.map(|path| TableName::file(&path, span)),
         };
         if let Some(name) = name {

@@ -154,7 +154,7 @@ impl Reader<'_, '_> {
         let mut table = self.table_name()?;
         if job.parts > 1 && table.parts == 1 {
             let database = &job.name[..job.name.len() - job.last().len()];
-            table = super::names::qualified(format!("{database}{}", table.name).into(), table.span);
+            table = TableName::new(format!("{database}{}", table.name).into(), table.span);
         }
         self.skip_to(&[FROM])?;
         self.expect(FROM)?;

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use fieldline_model::{Code, Name};
+use fieldline_model::{Code, Name, Span};
 
 use super::reader::{Read, Reader};
 use crate::{
@@ -124,19 +124,21 @@ impl Reader<'_, '_> {
         };
         let (natural, applies) = (has(NATURAL), has(APPLY));
         self.advance(count + 1);
-        let is_hint = |text: &str| {
-            ["[broadcast]", "[shuffle]", "[bucket]", "[colocate]"]
-                .iter()
-                .any(|it| it.eq_ignore_ascii_case(text))
-        };
-        if self.is(Kind::LBracket) || is_hint(self.text(self.peek(0))) {
-            self.skip()?;
-        }
+        self.skip_plan_hint()?;
         let mut factor = self.factor()?;
         if let FactorKind::Query { lateral, .. } = &mut factor.kind {
             *lateral |= applies;
         }
         Ok(Some(Join { natural, ..Join::new(kind, factor) }))
+    }
+
+    /// The `[broadcast]` of Impala, Doris and StarRocks; false if there is none.
+    pub fn skip_plan_hint(&mut self) -> Read<bool> {
+        let hints = ["[broadcast]", "[shuffle]", "[noshuffle]", "[bucket]", "[colocate]"];
+        let text = self.text(self.peek(0));
+        let is_hint =
+            self.is(Kind::LBracket) || hints.iter().any(|it| it.eq_ignore_ascii_case(text));
+        if is_hint { self.skip().map(|()| true) } else { Ok(false) }
     }
 
     fn lateral_view(&mut self) -> Read<Factor> {
@@ -185,6 +187,9 @@ impl Reader<'_, '_> {
         {
             self.advance(1);
         }
+        if let Some(factor) = self.indexed_unnest() {
+            return Ok(factor);
+        }
         let kind = self.factor_kind(lateral)?;
         let mut factor = Factor::new(kind, self.span_from(first));
         self.table_options(&mut factor)?;
@@ -197,6 +202,24 @@ impl Reader<'_, '_> {
             factor = self.reshaped(vec![Join::cross(factor)])?;
         }
         Ok(factor)
+    }
+
+    /// Redshift's `t.items AS item AT position` and `UNPIVOT t.object AS value AT key`.
+    fn indexed_unnest(&mut self) -> Option<Factor> {
+        let first = self.at;
+        if !self.rules.implicit_unnest || !(4..8).any(|ahead| self.is_at(ahead, AT)) {
+            return None;
+        }
+        self.attempt(|reader| {
+            reader.eat(UNPIVOT);
+            let path = reader.path()?;
+            reader.eat(AS);
+            let alias = Some(reader.ident()?);
+            reader.expect(AT)?;
+            let kind =
+                unnest(vec![Expr::Name(path)], Some(reader.ident()?), reader.span_from(first));
+            Ok(Factor { alias, ..Factor::new(kind, reader.span_from(first)) })
+        })
     }
 
     pub fn factor_alias(&mut self, factor: &mut Factor) -> Read<()> {
@@ -230,6 +253,13 @@ impl Reader<'_, '_> {
             self.advance(2);
             let joins = self.nested(Self::joins)?;
             return self.expect(Kind::RBrace).map(|()| FactorKind::Nested(joins));
+        }
+        if self.eat_all(&[ROWS, FROM]) {
+            let arguments = self.parenthesised_list(|reader| {
+                let call = reader.expr()?;
+                reader.skip_element().map(|()| call)
+            })?;
+            return Ok(unnest(arguments, None, self.span_from(first)));
         }
         if self.is(VALUES) {
             return Ok(query(Query::of(self.values()?, self.span_from(first))));
@@ -326,7 +356,7 @@ impl Reader<'_, '_> {
                 if let Some(table) = pieces.next().filter(|_| skipped > 0 && !name.contains('.')) {
                     name = format!("{name}.{table}");
                 }
-                super::names::qualified(self.rules.case.table(&name, false), self.token(first).span)
+                TableName::new(self.rules.case.table(&name, false), self.token(first).span)
             })
         } else {
             None
@@ -470,4 +500,9 @@ impl Reader<'_, '_> {
         }
         Ok(())
     }
+}
+
+fn unnest(arguments: Vec<Expr>, counter: Option<Ident>, span: Span) -> FactorKind {
+    let call = Call { function: Name::new_static("unnest"), arguments, span, ..Call::default() };
+    FactorKind::Function { call: Box::new(call), counter }
 }

@@ -142,7 +142,7 @@ impl Reader<'_, '_> {
                 OUTPUT => insert.returning.extend(self.returning()?),
                 AS if self.starts_query(1) => self.advance(1),
                 AS => insert.alias = self.alias(true)?,
-                _ if self.is(Kind::LBracket) => self.skip()?,
+                _ if self.skip_plan_hint()? => {}
                 _ if self.is(Kind::LParen) && !self.starts_query(0) => {
                     if self.rules.teradata_forms && self.after_group(0).ends_statement() {
                         return Ok(());

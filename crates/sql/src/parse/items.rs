@@ -2,20 +2,23 @@
 
 use fieldline_model::{Name, STAR};
 
-use super::{
-    names::qualified,
-    reader::{Read, Reader},
-};
+use super::reader::{Read, Reader};
 use crate::{
-    ast::{Clause, Expr, Ident, Into, Item, Key, Operator, Select, Spanned, Star},
+    ast::{Clause, Expr, Ident, Into, Item, Key, Operator, Select, Spanned, Star, TableName},
     lex::{Keyword::*, Kind, name_text},
 };
 
 impl Reader<'_, '_> {
     /// From SELECT to the end of its items.
     pub fn select_list(&mut self, select: &mut Select) -> Read<()> {
-        let is_script = matches!(self.next().keyword, MAP | REDUCE);
+        let verb = self.next().keyword;
+        let is_script = matches!(verb, MAP | REDUCE);
         self.select_modifiers(select)?;
+        if self.is(FROM) && (verb == PERFORM || self.rules.empty_select_lists) {
+            self.advance(1);
+            select.from = self.joins()?;
+            return Ok(());
+        }
         if is_script
             || self.is(TRANSFORM)
                 && matches!(self.after_group(1).keyword, USING | ROW | RECORDWRITER)
@@ -73,7 +76,10 @@ impl Reader<'_, '_> {
             let variable = self.ident()?;
             let value = self.assigned_value(vec![variable.clone()])?;
             let into = Into { targets: Vec::new(), temporary: false, variables: true };
-            self.into.get_or_insert(into).targets.push(qualified(variable.name, variable.span));
+            self.into
+                .get_or_insert(into)
+                .targets
+                .push(TableName::new(variable.name, variable.span));
             return Ok(Item::Expr { value, aliases: Vec::new() });
         }
         if assigns && (self.peek(0).is_name() || self.is(Kind::String)) {

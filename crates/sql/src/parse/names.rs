@@ -150,7 +150,7 @@ impl Reader<'_, '_> {
             }
             name = joined.into();
         }
-        Ok(qualified(name, self.span_from(first)))
+        Ok(TableName::new(name, self.span_from(first)))
     }
 
     fn name_part(&mut self) -> Read<Name> {
@@ -194,7 +194,7 @@ impl Reader<'_, '_> {
                 format!("${{{}}}", text.trim_start_matches([':', '$'])).into()
             }
         };
-        Ok(qualified(name, self.span_from(first)))
+        Ok(TableName::new(name, self.span_from(first)))
     }
 
     /// An alias, with or without AS.
@@ -297,12 +297,4 @@ impl Reader<'_, '_> {
             }
         }
     }
-}
-
-pub fn qualified(name: Name, span: Span) -> TableName {
-    let (mut parts, mut rest) = (1_u8, name.as_str());
-    while let Some(dot) = rest.len().checked_sub(crate::names::last_part(rest).len() + 1) {
-        (parts, rest) = (parts.saturating_add(1), &rest[..dot]);
-    }
-    TableName { name, span, parts, is_file: false }
 }

@@ -21,6 +21,10 @@ impl Reader<'_, '_> {
                 self.typed_literal()
             }
             Kind::Word | Kind::Quoted | Kind::Placeholder => self.name_or_call()?,
+            Kind::Number | Kind::String if self.is_duration() => {
+                self.advance(2);
+                Expr::Constant(Type::Unknown)
+            }
             Kind::Number => Expr::Number(self.next().span),
             Kind::String if next.kind == Kind::Dot => self.name_or_call()?,
             Kind::String => self.strings(),
@@ -32,9 +36,12 @@ impl Reader<'_, '_> {
                     _ => self.variable()?,
                 }
             }
-            Kind::LParen | Kind::LBrace if self.fills_parentheses_with_query() => {
-                self.subquery()?
-            }
+            Kind::LParen if self.fills_parentheses_with_query() => self.subquery()?,
+            Kind::LParen if self.is_named_value() => self.parenthesised(|reader| {
+                let value = reader.spanned()?;
+                reader.expect(AS)?;
+                Ok(Expr::Named(reader.ident()?, Box::new(value)))
+            })?,
             // ODBC's `{fn f(a)}` and `{d '2020-01-01'}`.
             Kind::LBrace if next.kind == Kind::Word && !self.is_at(2, Kind::Colon) => {
                 self.advance(2);
@@ -160,6 +167,27 @@ impl Reader<'_, '_> {
         }
     }
 
+    /// The `3 DAYS` of `d - 3 DAYS`.
+    fn is_duration(&self) -> bool {
+        let unit = self.text(self.peek(1));
+        let is_alias =
+            !unit.ends_with(['s', 'S']) && (self.is_at(2, Kind::Comma) || self.is_at(2, FROM));
+        matches!(self.previous().kind, Kind::Plus | Kind::Minus)
+            && self.is_at(1, Kind::Word)
+            && is_date_part(unit)
+            && !is_alias
+    }
+
+    /// ClickHouse's `(a + b AS total)`.
+    fn is_named_value(&self) -> bool {
+        let before_name = (self.peek(0).close as usize).saturating_sub(2);
+        before_name > self.at + 1
+            && self.token(before_name).keyword == AS
+            && (self.rules.clickhouse_forms || self.rules.any_vendor)
+            && (!self.starts_query(0)
+                || self.after_group(1).keyword == AS && self.is_at(1, Kind::LParen))
+    }
+
     fn follows_comparison(&self) -> bool {
         let before = self.previous();
         matches!(before.kind, Kind::Eq | Kind::Compare | Kind::Tilde)
@@ -172,7 +200,9 @@ impl Reader<'_, '_> {
             && self.peek(0).touches(next)
             && self.peek(2).is_name()
             && !self.is(LIST);
-        is_typed || next.kind == Kind::LBrace || (next.kind == Kind::LBracket && self.is(ARRAY))
+        let is_list =
+            self.is(ARRAY) || self.is_at(3, Kind::Comma) || !self.is_at(3, Kind::RBracket);
+        is_typed || next.kind == Kind::LBrace || (next.kind == Kind::LBracket && is_list)
     }
 
     pub fn is_type_name(&self, token: &Token) -> bool {
@@ -274,12 +304,13 @@ impl Reader<'_, '_> {
             let is_signed = matches!(self.kind(), Kind::Plus | Kind::Minus);
             amounts.push(match self.kind() {
                 Kind::String => Expr::String(self.next().span),
-                _ if self.is_at(1, YEAR)
-                    || self.is_at(1, DAY)
-                    || self.is_at(1, HOUR)
-                    || self.is_at(1, MINUTE) =>
+                Kind::Number if self.is_at(1, Kind::Word) => Expr::Number(self.next().span),
+                Kind::Minus | Kind::Plus
+                    if matches!(self.peek(1).kind, Kind::Number | Kind::String)
+                        && is_date_part(self.text(self.peek(2))) =>
                 {
-                    self.operand()?.ok_or_else(|| self.unexpected())?
+                    self.advance(2);
+                    Expr::Constant(Type::Literal)
                 }
                 _ => self.nested(Self::term)?,
             });

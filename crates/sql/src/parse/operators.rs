@@ -210,6 +210,7 @@ impl Grammar {
         Some(match (token.kind, token.keyword) {
             (Kind::DoubleColon, _) => Precedence::DoubleColon,
             (Kind::LParen, _) if rules.teradata_forms => Precedence::DoubleColon,
+            (Kind::Variable, _) if next.kind == Kind::DoubleColon => Precedence::DoubleColon,
             (Kind::Variable, _) if self.source.slice(token.span) == "?" && has_operand() => {
                 Precedence::PgOther
             }
@@ -384,7 +385,7 @@ impl Reader<'_, '_> {
         self.advance(1);
         let mut operands = Vec::new();
         match token.keyword {
-            _ if token.kind == Kind::DoubleColon => {
+            _ if token.kind == Kind::DoubleColon || self.eat(Kind::DoubleColon) => {
                 let data_type = self.data_type()?;
                 return Ok(cast(left, Type::parse(self.source.slice(data_type), self.rules)));
             }

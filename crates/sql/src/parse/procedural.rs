@@ -4,7 +4,6 @@ use fieldline_model::DatasetKind;
 
 use super::{
     alter::data,
-    names::qualified,
     reader::{Read, Reader},
 };
 use crate::{
@@ -334,7 +333,7 @@ impl Reader<'_, '_> {
         let name = |argument: &Spanned| -> Option<TableName> {
             let Expr::String(span) = argument.expr else { return None };
             let text = string_text(self.source.slice(span), false).replace(['[', ']'], "");
-            Some(qualified(self.rules.case.table(&text, false), span))
+            Some(TableName::new(self.rules.case.table(&text, false), span))
         };
         let is_table =
             arguments.get(2).and_then(name).is_none_or(|it| names::same(&it.name, "object"));

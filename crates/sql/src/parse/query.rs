@@ -21,6 +21,7 @@ impl Reader<'_, '_> {
         let next = self.peek(at + 1);
         match self.peek(at).keyword {
             SELECT | WITH => true,
+            LOCKING | LOCK => matches!(next.keyword, ROW | TABLE | VIEW | DATABASE),
             SEL => {
                 self.rules.teradata_forms && self.starts_operand(next)
                     || next.kind == Kind::Star && self.is_at(at + 2, FROM)
@@ -42,7 +43,15 @@ impl Reader<'_, '_> {
         }
     }
 
+    /// Teradata's `LOCKING ROW FOR ACCESS`.
+    pub fn skip_locking(&mut self) -> Read<bool> {
+        self.skip_to(&[SELECT, SEL, INSERT, INS, UPDATE, DELETE, MERGE, WITH])
+    }
+
     pub fn query(&mut self) -> Read<Query> {
+        if matches!(self.keyword(), LOCKING | LOCK) {
+            self.skip_locking()?;
+        }
         let first = self.at;
         let with = self.with()?;
         let mut query = self.query_body()?;
@@ -123,10 +132,14 @@ impl Reader<'_, '_> {
             with.recursive |= !self.is_at(1, AS) && self.eat(RECURSIVE);
             if self.eat(XMLNAMESPACES) {
                 self.skip()?;
+            } else if self.is(FUNCTION) && self.is_at(2, Kind::LParen) {
+                self.skip_to(&[RETURN])?;
+                self.expect(RETURN)?;
+                self.expr()?;
             } else {
                 with.ctes.push(self.cte()?);
             }
-            if !self.eat(Kind::Comma) || self.is(SELECT) {
+            if !self.eat(Kind::Comma) || self.is(SELECT) || self.is(INSERT) {
                 return Ok(with);
             }
         }

@@ -35,7 +35,11 @@ impl Reader<'_, '_> {
             }
             let is_nested = in_declarations && matches!(reader.keyword(), PROCEDURE | FUNCTION);
             let alters = reader.is(ALTER) && (reader.rules.transact || reader.is_at(1, PROC));
-            if !is_nested && !alters && !matches!(reader.keyword(), CREATE | REPLACE) {
+            // Oracle's `WITH FUNCTION f ... IS BEGIN ... END; SELECT ...`.
+            let is_inline = reader.is(WITH)
+                && reader.tokens[reader.at..].iter().take(64).any(|it| it.keyword == BEGIN);
+            if !is_nested && !alters && !is_inline && !matches!(reader.keyword(), CREATE | REPLACE)
+            {
                 return Err(reader.unexpected());
             }
             reader.advance(usize::from(!is_nested));
@@ -43,7 +47,7 @@ impl Reader<'_, '_> {
                 reader.advance(1);
             }
             match reader.next().keyword {
-                kind @ (PROCEDURE | PROC | FUNCTION | TRIGGER | MACRO) => Ok(kind),
+                kind @ (PROCEDURE | PROC | FUNCTION | TRIGGER | MACRO | RULE) => Ok(kind),
                 PACKAGE => Ok(PACKAGE),
                 TYPE if reader.is(BODY) => Ok(PACKAGE),
                 _ => Err(reader.unexpected()),
@@ -119,6 +123,19 @@ impl Reader<'_, '_> {
                     self.advance(2);
                     after_row = true;
                 }
+                SELF if next.keyword == AS => self.advance(3),
+                TO if kind == RULE => {
+                    self.advance(1);
+                    routine.trigger = Some((self.table_name()?, row_names()));
+                    self.skip_to(&[DO])?;
+                    while self.eat_any(&[DO, ALSO, INSTEAD]) {}
+                    return Ok(match self.keyword() {
+                        NOTHING if self.eat(NOTHING) => RoutineBody::Absent,
+                        _ if self.eat(Kind::LParen) => RoutineBody::Parenthesised,
+                        _ => RoutineBody::Statement,
+                    });
+                }
+                _ if kind == RULE => self.advance(1),
                 AS | IS => {
                     self.advance(1);
                     return self.body_after_as(kind, routine);

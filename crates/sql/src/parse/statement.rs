@@ -2,7 +2,10 @@
 
 use fieldline_model::{Code, DatasetKind};
 
-use super::reader::{Read, Reader};
+use super::{
+    alter::data,
+    reader::{Read, Reader},
+};
 use crate::{
     ast::{Body, Stmt, Use, Write},
     lex::{Keyword::*, Kind},
@@ -29,6 +32,7 @@ impl Reader<'_, '_> {
             RENAME | EXCHANGE => self.rename(),
             DROP => self.drop(),
             TRUNCATE => self.truncate(),
+            APPLY | AUTO if matches!(next.keyword, CHANGES | CDC) => self.apply_changes().map(data),
             COPY => self.copy(),
             UNLOAD => self.unload(),
             LOAD => self.load(),
@@ -38,7 +42,7 @@ impl Reader<'_, '_> {
             SET | LET => self.set(),
             CALL | EXEC | EXECUTE | PERFORM | PREPARE => self.execute(),
             LOCKING | LOCK if self.rules.teradata_forms || self.is(LOCKING) => {
-                self.skip_to(&[SELECT, SEL, INSERT, INS, UPDATE, DELETE, MERGE, WITH])?;
+                self.skip_locking()?;
                 if self.at_end() { Ok(Stmt::Other) } else { self.data_statement() }
             }
             // PostgreSQL runs the statement that it analyses.
@@ -145,9 +149,12 @@ impl Reader<'_, '_> {
                 | UNLOGGED | SECURE | MATERIALIZED | RECURSIVE | FORCE | NOFORCE | NO
                 | EDITIONABLE | NONEDITIONABLE | EDITIONING | DYNAMIC | ICEBERG | HYBRID
                 | STREAMING | LIVE | SET | MULTISET | VIRTUAL | FOREIGN | SNAPSHOT
-                | TRANSACTIONAL | MANAGED | LAZY | SYSTEM | AGGREGATE | INCREMENTAL | WINDOW
-                | COLUMN | ROW => self.advance(1),
-                CONSTRAINT | EVENT if matches!(self.peek(1).keyword, TRIGGER | TABLE) => {
+                | TRANSACTIONAL | MANAGED | LAZY | SYSTEM | INCREMENTAL | WINDOW | COLUMN | ROW => {
+                    self.advance(1)
+                }
+                CONSTRAINT | EVENT | AGGREGATE
+                    if matches!(self.peek(1).keyword, TRIGGER | TABLE | FUNCTION) =>
+                {
                     self.advance(1)
                 }
                 NONE => {
@@ -243,7 +250,9 @@ impl Reader<'_, '_> {
     /// Skips the rest of a statement that moves no data. It stops before anything that could:
     /// the next statement after a missing `;`, or the body of a task, pipe, event or rule.
     pub fn harmless(&mut self) -> Read<Stmt> {
-        while !self.at_end() && !self.peek(0).closes() && !self.interrupts() {
+        let mut open_cases = 0;
+        while !self.at_end() && !self.peek(0).closes() && (open_cases > 0 || !self.interrupts()) {
+            open_cases += i32::from(self.is(CASE)) - i32::from(self.is(END) && open_cases > 0);
             let has_body = matches!(self.keyword(), AS | DO | ALSO | INSTEAD)
                 && matches!(
                     self.peek(1).keyword,
@@ -259,6 +268,8 @@ impl Reader<'_, '_> {
                         | BEGIN
                         | DECLARE
                         | EXECUTE
+                        | APPLY
+                        | AUTO
                 );
             self.skip()?;
             if has_body {
@@ -306,7 +317,7 @@ impl Reader<'_, '_> {
             }
             BULK => next.keyword == INSERT,
             COPY | LOAD => matches!(next.keyword, INTO | DATA),
-            EXEC | PROMPT => names_object || next.kind == Kind::LParen,
+            EXEC | PROMPT | ANALYZE | VACUUM => names_object || next.kind == Kind::LParen,
             _ if !is_batch => false,
             IF => {
                 !(next.keyword == EXISTS && !self.is_at(2, Kind::LParen)

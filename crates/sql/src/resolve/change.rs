@@ -110,7 +110,7 @@ impl<'r> Resolver<'r> {
             Action::Set { assignments, .. } => {
                 for assignment in assignments {
                     for (path, node) in self.assigned(assignment) {
-                        self.set_column(change, path, node, targets, rows);
+                        self.set_column(change, path, node, assignment.keeps_old, targets, rows);
                     }
                 }
             }
@@ -153,7 +153,7 @@ impl<'r> Resolver<'r> {
 
     /// Each target of an assignment, with the node of its value.
     pub fn assigned(&mut self, assignment: &'r Assignment) -> Vec<(&'r [Ident], NodeId)> {
-        let Assignment { targets, value } = assignment;
+        let Assignment { targets, value, .. } = assignment;
         let place = self.place(value.span);
         let name = |path: &[Ident]| path[path.len() - 1].name.clone();
         let parts = match &value.expr {
@@ -196,6 +196,7 @@ impl<'r> Resolver<'r> {
         change: &Change,
         path: &[Ident],
         value: NodeId,
+        keeps_old: bool,
         targets: &[usize],
         rows: RelationId,
     ) {
@@ -217,6 +218,9 @@ impl<'r> Resolver<'r> {
             true => self.owner(candidates, column),
             false => relation,
         };
+        if let Some(old) = self.lookup(relation, &column.name, place).filter(|_| keeps_old) {
+            self.graph.feed(value, Input::computed(old.node));
+        }
         if let Some((output, name)) = self.changed_table(change, relation, Some(column), rows) {
             self.put(output, &name, Input::copy(value), place);
         }
@@ -277,7 +281,7 @@ impl<'r> Resolver<'r> {
             parts: 2,
             is_file: false,
         };
-        let dataset = Dataset { name: table.name.clone(), ..self.tables.find(&table) };
+        let dataset = Dataset { name: table.name.clone(), ..self.find(&table) };
         let output = self.output(change.statement_type, Some(dataset), place);
         let reader = self.outputs[output].relation;
         self.graph.read(reader, rows);
@@ -315,7 +319,7 @@ impl<'r> Resolver<'r> {
                 Some(into) if into.variables => self.assign_row(rows, &into.targets, place),
                 Some(into) => {
                     let (dataset, place) =
-                        (self.tables.find(&into.targets[0]), self.place(into.targets[0].span));
+                        (self.find(&into.targets[0]), self.place(into.targets[0].span));
                     let output = self.output(StatementType::Insert, Some(dataset), place);
                     self.fill(
                         output,

@@ -18,11 +18,8 @@ impl<'r> Resolver<'r> {
             (_, None) => StatementType::CreateTable,
         };
         if let (Some(target), Some(rows)) = (&create.writes_to, rows) {
-            let output = self.output(
-                statement_type,
-                Some(self.tables.find(target)),
-                self.place(target.span),
-            );
+            let output =
+                self.output(statement_type, Some(self.find(target)), self.place(target.span));
             self.fill(output, rows, Filled { by_name: true, ..Filled::default() });
             return;
         }
@@ -31,7 +28,7 @@ impl<'r> Resolver<'r> {
         // A temporary name for a topic or a folder still reaches data that outlives the script.
         let temporary = is_own && create.storage.is_none();
         let existed = create.if_not_exists && self.tables.exists(&name);
-        let liked: Vec<Dataset> = create.like.iter().map(|name| self.tables.find(name)).collect();
+        let liked: Vec<Dataset> = create.like.iter().map(|name| self.find(name)).collect();
         let columns = self.declared_columns(create, &liked);
         let is_typed = create.columns.iter().any(|column| column.data_type.is_some());
         let schema = is_typed.then(|| Table::new(create.kind, temporary, columns.clone()));
@@ -88,7 +85,7 @@ impl<'r> Resolver<'r> {
     pub fn alter(&mut self, name: &TableName, alterations: &[Alteration]) {
         self.output(StatementType::Alter, None, self.place(name.span));
         if !alterations.is_empty() {
-            let dataset = self.tables.find(name);
+            let dataset = self.find(name);
             let table = dataset.schema.map(|table| table.altered(alterations, &self.rules));
             self.effects.push(Effect::Alter {
                 name: dataset.name,
@@ -99,7 +96,7 @@ impl<'r> Resolver<'r> {
     }
 
     pub fn move_rows(&mut self, from: &TableName, to: &TableName, renames: bool) {
-        let (source, mut target) = (self.tables.find(from), self.tables.find(to));
+        let (source, mut target) = (self.find(from), self.find(to));
         if renames {
             let name = self.tables.name_for_new(to, source.temporary);
             target = Dataset { name, ..source.clone() };
@@ -115,7 +112,7 @@ impl<'r> Resolver<'r> {
 
     pub fn drop_tables(&mut self, names: &[TableName], place: Place) {
         self.output(StatementType::Drop, None, place);
-        names.iter().for_each(|name| self.forget(self.tables.find(name).name));
+        names.iter().for_each(|name| self.forget(self.find(name).name));
     }
 
     fn forget(&mut self, name: Name) {
@@ -123,11 +120,8 @@ impl<'r> Resolver<'r> {
     }
 
     pub fn truncate(&mut self, name: &TableName) {
-        let output = self.output(
-            StatementType::Truncate,
-            Some(self.tables.find(name)),
-            self.place(name.span),
-        );
+        let output =
+            self.output(StatementType::Truncate, Some(self.find(name)), self.place(name.span));
         self.outputs[output].replaces = true;
     }
 }

@@ -6,8 +6,8 @@ use fieldline_model::{IndirectKind, Name, TransformType};
 
 use super::{
     Resolver,
-    graph::{Input, NodeId, RelationId, Role, Use},
-    scope::AliasRule,
+    graph::{Graph, Input, NodeId, RelationId, Role, Use},
+    scope::{Alias, AliasRule},
 };
 use crate::{
     ast::{Call, Expr, Operator, Spanned, Window},
@@ -64,6 +64,12 @@ impl<'r> Resolver<'r> {
                 let reader = self.scope().relation;
                 self.graph.read(reader, relation);
                 inputs.extend(self.outputs(relation));
+            }
+            Expr::Named(name, value) => {
+                let node = self.computed(Graph::NOWHERE, name.name.clone(), value);
+                let alias = Alias { node, aggregates: self.aggregates };
+                self.scope().aliases.insert(names::key(&name.name), alias);
+                inputs.push(Input::copy(node));
             }
             Expr::Exists(query) => {
                 self.subquery(query);
@@ -187,7 +193,11 @@ impl<'r> Resolver<'r> {
 
     /// The column that a method is called on, as in T-SQL's `t.doc.value(...)`.
     pub fn receiver(&mut self, call: &'r Call, transform: TransformType, inputs: &mut Vec<Input>) {
-        if call.path.len() > 1 && functions::is_method(&call.function) {
+        let is_method = |first: &str| {
+            let is_schema = ["main", "pg_catalog"].iter().any(|it| names::same(it, first));
+            functions::is_method(&call.function) || (self.rules.method_calls && !is_schema)
+        };
+        if call.path.len() > 1 && is_method(&call.path[0].name) {
             let start = inputs.len();
             self.name(&call.path[..call.path.len() - 1], inputs);
             inputs[start..].iter_mut().for_each(|input| input.transform = transform);

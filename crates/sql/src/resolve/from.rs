@@ -169,7 +169,7 @@ impl<'r> Resolver<'r> {
                 (self.graph.relation(place), name.name.clone())
             }
             None => {
-                let dataset = self.tables.find(name);
+                let dataset = self.find(name);
                 // `t@link` answers to `t`.
                 let local =
                     dataset.name.split('@').next().filter(|it| !it.is_empty()).map(Name::new);
@@ -220,7 +220,7 @@ impl<'r> Resolver<'r> {
         let owner =
             self.scopes.iter().rev().find_map(|scope| scope.bindings.iter().find(is_owner))?;
         let node = self.lookup(owner.relation, &column, place)?.node;
-        let input = Input { transform: TransformType::Expression, ..Input::copy(node) };
+        let input = Input::computed(node);
         Some(self.elements(
             alias.cloned().unwrap_or_else(|| name.last().into()),
             vec![input],
@@ -271,7 +271,11 @@ impl<'r> Resolver<'r> {
         let generated = functions::generated_columns(function).filter(|_| declared.is_empty());
         let is_collection =
             functions::returns_elements(function) && declared.is_empty() && generated.is_none();
-        let mut binding = match alias.clone().filter(|_| is_collection) {
+        let spreads =
+            function == "unnest" && self.rules.unnest_spreads_fields || function == "table";
+        let element =
+            alias.clone().or_else(|| (!spreads).then(|| self.rules.case.column(function, false)));
+        let mut binding = match element.filter(|_| is_collection) {
             Some(name) => self.elements(name, all.clone(), place),
             None => Binding::new(self.graph.relation(place), alias.clone()),
         };

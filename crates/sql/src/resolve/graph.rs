@@ -58,6 +58,10 @@ impl Input {
         Input { node, transform: TransformType::Direct, certainty: Certainty::Confirmed }
     }
 
+    pub fn computed(node: NodeId) -> Input {
+        Input { transform: TransformType::Expression, ..Input::copy(node) }
+    }
+
     pub fn with(self, certainty: Certainty) -> Input {
         Input { certainty: self.certainty.min(certainty), ..self }
     }

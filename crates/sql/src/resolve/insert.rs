@@ -48,7 +48,7 @@ impl<'r> Resolver<'r> {
             Some((_, file)) if file.is_file => {
                 let output = self.output(
                     StatementType::Unload,
-                    Some(self.tables.find(file)),
+                    Some(self.find(file)),
                     self.place(file.span),
                 );
                 self.fill(output, rows, Filled::default());
@@ -81,7 +81,7 @@ impl<'r> Resolver<'r> {
     fn insert(&mut self, insert: &'r Insert) -> RelationId {
         let rows = insert.query.as_ref().map(|query| self.query(query));
         let sources = mem::take(&mut self.last_bindings);
-        let (dataset, place) = (self.tables.find(&insert.target), self.place(insert.target.span));
+        let (dataset, place) = (self.find(&insert.target), self.place(insert.target.span));
         let output = self.output(insert.statement_type, Some(dataset.clone()), place);
         self.outputs[output].replaces = insert.overwrite && insert.partition.is_empty();
         if let Some(Stmt::Call { name, .. }) = insert.exec.as_deref() {

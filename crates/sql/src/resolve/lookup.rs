@@ -14,6 +14,9 @@ const SCAN_UP_TO: usize = 24;
 impl Resolver<'_> {
     /// The column `name` of a relation. `place` is where it is asked for.
     pub fn lookup(&mut self, relation: RelationId, name: &Name, place: Place) -> Option<Found> {
+        if let Some(node) = self.by_position(relation, name) {
+            return Some(Found { node, sure: true });
+        }
         if let Rest::Table(Some(table)) = &self.graph[relation].rest {
             let is_open = table.is_open;
             return match table.position(name).map(|at| table.columns[at].clone()) {
@@ -50,6 +53,12 @@ impl Resolver<'_> {
         self.graph.size += 1;
         self.check_size(place);
         found
+    }
+
+    /// Snowflake's `$2`.
+    fn by_position(&mut self, relation: RelationId, name: &str) -> Option<NodeId> {
+        let position = name.strip_prefix('$')?.parse().ok()?;
+        nth(&self.fields(relation), position)
     }
 
     fn lookup_rest(&mut self, relation: RelationId, name: &Name, place: Place) -> Option<Found> {
@@ -147,6 +156,13 @@ impl Resolver<'_> {
             None => vec![field(&Name::new_static(STAR), None)],
         }
     }
+}
+
+/// The column at a position that counts from 1, unless a `*` hides it.
+pub fn nth(fields: &[Field], position: usize) -> Option<NodeId> {
+    let placed = fields.iter().filter(|field| matches!(field.role, Role::Named | Role::Open));
+    let mut known = placed.take_while(|field| field.role == Role::Named);
+    known.nth(position.checked_sub(1)?).map(|field| field.node)
 }
 
 /// For each field, the slot at its position. Positions count from the start up to the first `*`

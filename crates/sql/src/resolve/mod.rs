@@ -282,9 +282,9 @@ impl<'r> Resolver<'r> {
         sources: &[TableName],
         place: Place,
     ) {
-        let output = self.output(statement_type, target.map(|it| self.tables.find(it)), place);
+        let output = self.output(statement_type, target.map(|it| self.find(it)), place);
         for name in sources.iter().filter(|name| !crate::names::same(&name.name, "dual")) {
-            let table = self.dataset(&self.tables.find(name), self.place(name.span));
+            let table = self.dataset(&self.find(name), self.place(name.span));
             self.graph.read(self.outputs[output].relation, table);
         }
     }
@@ -315,6 +315,17 @@ impl<'r> Resolver<'r> {
             calls,
         });
         self.outputs.len() - 1
+    }
+
+    /// The table that a name means. `IDENTIFIER(variable)` means the one that the variable spells.
+    fn find(&self, name: &TableName) -> Dataset {
+        let variable = name.name.strip_prefix("${").and_then(|it| it.strip_suffix('}'));
+        match variable.map(|it| self.variables.values(it)).as_deref() {
+            Some([value]) if value.texts.len() == 1 && value.texts[0].exact => self.tables.find(
+                &TableName::new(self.rules.case.table(&value.texts[0].sql, false), name.span),
+            ),
+            _ => self.tables.find(name),
+        }
     }
 
     fn place(&self, span: Span) -> Place {

@@ -89,7 +89,7 @@ impl<'r> Resolver<'r> {
 
     /// The table behind a trigger's `NEW`, `OLD`, `inserted` or `deleted`.
     pub fn trigger_row(&mut self, row: &str) -> Option<RelationId> {
-        let dataset = self.tables.find(self.trigger_table(row)?);
+        let dataset = self.find(self.trigger_table(row)?);
         Some(self.dataset(&dataset, self.graph[self.scopes.last()?.relation].place))
     }
 
@@ -192,7 +192,7 @@ impl<'r> Resolver<'r> {
             (self.trigger_table(&name), path.get(1), reads_tables)
         {
             // `NEW.total := ...` writes the trigger's own table.
-            let output = self.output(StatementType::Update, Some(self.tables.find(table)), place);
+            let output = self.output(StatementType::Update, Some(self.find(table)), place);
             self.graph.read(self.outputs[output].relation, from);
             return self.put(output, column, Input::copy(node), place);
         } else if self.trigger_table(&name).is_some() {

@@ -326,8 +326,7 @@ impl<'r> Resolver<'r> {
         if binding.alias.is_none() && self.lookup(relation, &name.name, place).is_some() {
             return None;
         }
-        let whole = |node| Input { transform: TransformType::Expression, ..Input::copy(node) };
-        let inputs = self.fields(relation).into_iter().map(|field| whole(field.node)).collect();
+        let inputs = self.outputs(relation).map(|it| Input::computed(it.node)).collect();
         Some(self.graph.node(Graph::NOWHERE, Name::new_static(STAR), inputs, None))
     }
 

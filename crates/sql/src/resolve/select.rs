@@ -6,6 +6,7 @@ use smol_str::format_smolstr;
 use super::{
     Resolver,
     graph::{Field, NodeId, Place, RelationId, Role, Use},
+    lookup::nth,
     scope::{Alias, AliasRule, Scope},
 };
 use crate::{
@@ -128,12 +129,7 @@ impl<'r> Resolver<'r> {
         let output = match (&key.value.expr, key.clause) {
             (Expr::Number(span), Clause::GroupBy | Clause::OrderBy) => {
                 let position = self.source.slice(*span).parse::<usize>().unwrap_or(0);
-                let placed = self.graph[relation]
-                    .fields
-                    .iter()
-                    .filter(|it| matches!(it.role, Role::Named | Role::Open));
-                let mut known = placed.take_while(|field| field.role == Role::Named);
-                position.checked_sub(1).and_then(|at| known.nth(at)).map(|field| field.node)
+                nth(&self.graph[relation].fields, position)
             }
             (Expr::Name(path), Clause::OrderBy) if path.len() == 1 => {
                 self.fields_named(relation, &path[0].name).first().copied()
