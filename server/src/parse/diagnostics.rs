@@ -6,13 +6,13 @@ use std::{
     ops::Range,
 };
 
-use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use fieldline_model::{Diagnostic, Report, Severity, Span, StatementType};
 
 use super::input::{Input, Source};
 use crate::terminal::{ERROR, FAINT, WARNING, count, printable};
 
-/// The errors, and the warnings, that are shown with their SQL. Later ones take a line each.
+/// The errors, and the warnings, that are shown with their SQL. Later ones have only their message.
 const MAX_EXCERPTS: usize = 20;
 /// How much of a long line is shown before a place, within it, and after it.
 const EXCERPT_BYTES: usize = 60;
@@ -40,10 +40,9 @@ pub fn print(input: &Input, reports: &[Report], least: Severity, summary: bool) 
             if std::mem::take(&mut first) {
                 writeln!(out)?;
             }
+            write_line(&mut out, source, diagnostic)?;
             if is_early {
-                writeln!(out, "{}\n", annotated(source, diagnostic))?;
-            } else {
-                write_line(&mut out, source, diagnostic)?;
+                writeln!(out, "{}", annotated(source, diagnostic))?;
             }
         }
     }
@@ -67,16 +66,12 @@ fn write_line(out: &mut impl Write, source: &Source, diagnostic: &Diagnostic) ->
 
 fn annotated(source: &Source, diagnostic: &Diagnostic) -> String {
     let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let (line, column) = (diagnostic.line as usize, diagnostic.column as usize);
     let (text, place) = excerpt(&source.text, diagnostic.span);
-    // The position is given apart, since the renderer would count columns in the excerpt alone.
-    let group = level
-        .primary_title(printable(&diagnostic.message))
-        .id(diagnostic.code.name())
-        .element(Origin::path(printable(&source.name)).line(line).char_column(column))
-        .element(
-            Snippet::source(text).line_start(line).annotation(AnnotationKind::Primary.span(place)),
-        );
+    // It has no path, since the renderer would count the column within the excerpt alone.
+    let snippet = Snippet::source(text)
+        .line_start(diagnostic.line as usize)
+        .annotation(AnnotationKind::Primary.span(place));
+    let group = Group::with_level(level).element(snippet);
     Renderer::styled().term_width(4 * EXCERPT_BYTES).render(&[group])
 }
 
