@@ -7,9 +7,10 @@ Neither side is the truth: read each disagreement.
 import argparse
 import importlib.util
 import logging
+import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -100,19 +101,24 @@ def ours(sql: str, dialect: str) -> Iterator[Facts]:
             yield Facts(set(entry["source_tables"]), {target} - {""}, edges)
 
 
-def merge(statements: Iterator[Facts] | list[Facts]) -> Facts:
-    """All the facts in lower case, without undecided edges or a target among the sources."""
+def merge(statements: Iterable[Facts]) -> Facts:
+    """All the facts in one spelling, without undecided edges or a target among the sources."""
     total = Facts()
     for facts in statements:
-        total.sources |= {name.lower() for name in facts.sources}
-        total.targets |= {name.lower() for name in facts.targets}
-        total.edges |= {
-            ((table.lower(), column.lower()), (target.lower(), output.lower()))
+        total.sources.update(map(spell, facts.sources))
+        total.targets.update(map(spell, facts.targets))
+        total.edges.update(
+            ((spell(table), spell(column)), (spell(target), spell(output)))
             for (table, column), (target, output) in facts.edges
             if table
-        }
+        )
     total.sources -= total.targets
     return total
+
+
+def spell(name: str) -> str:
+    """Drop what only differs by convention: case, placeholder marks, and generated names."""
+    return re.sub(r"^_col_(?=\d+$)", "_c", re.sub(r"[${}@:&#]", "", name.lower()))
 
 
 def differences(mine: Facts, theirs: Facts) -> Iterator[tuple[str, set[str]]]:

@@ -59,9 +59,9 @@ def statement(tree: exp.Expr, dialect: str, schema: Schema) -> Facts:
     if isinstance(tree, exp.Insert) and not listed:
         listed = list(schema.get(target.lower(), ()))
 
-    ctes = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
+    not_tables = {"dual", *(cte.alias.lower() for cte in tree.find_all(exp.CTE))}
     read = {table_name(it) for it in tree.find_all(exp.Table) if it is not table and it.name}
-    facts = Facts({name for name in read if name.lower() not in ctes}, {target} - {""})
+    facts = Facts({name for name in read if name.lower() not in not_tables}, {target} - {""})
     for query in queries(tree):
         for position, output, source in trace(query, dialect, schema):
             bound = position < len(listed) and output != "*"
@@ -129,6 +129,7 @@ def trace(query: exp.Expr, dialect: str, schema: Schema) -> Iterator[tuple[int, 
                 if isinstance(leaf.expression, exp.Table):
                     # A column that is read through a star keeps the name that was asked for.
                     name = (node if leaf.name == "*" else leaf).name.rpartition(".")[2]
+                    name = output if name.isdigit() else name  # a position in a UNION of stars
                     base = leaf.expression.name.lower().replace(DOT, ".")
                     yield position, output, (base, name.strip('"`[]'))
 
