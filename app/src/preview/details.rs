@@ -76,18 +76,24 @@ fn panel(preview: Preview, details: Details) -> AnyView {
 
 fn edges(preview: Preview, title: Word, Listing { entries, total, .. }: Listing) -> AnyView {
     let more = total - entries.len();
-    let mut items: Vec<_> = entries.into_iter().map(|entry| edge(preview, entry)).collect();
+    let alike = |a: &Entry, b: &Entry| {
+        (&a.target, a.kind, a.confidence, &a.steps) == (&b.target, b.kind, b.confidence, &b.steps)
+    };
+    let mut items: Vec<_> = entries.chunk_by(alike).map(|alike| edge(preview, alike)).collect();
     if more > 0 {
         items.push(view! { <li class="more">{say_with(Word::More, &[&more])}</li> }.into_any());
     }
     section(title, total, items)
 }
 
-fn edge(preview: Preview, entry: Entry) -> AnyView {
+/// Edges that differ only in their source.
+fn edge(preview: Preview, alike: &[Entry]) -> AnyView {
+    let entry = alike[0].clone();
+    let sources = alike.iter().map(|entry| link(preview, entry.source.clone())).collect_view();
     let target = entry.target.selection.column.is_some().then(|| link(preview, entry.target));
     view! {
         <li class="edge">
-            <div class="ends">{link(preview, entry.source)} {target.map(|it| (" → ", it))}</div>
+            <div class="ends">{sources} {target.map(|it| view! { <span>"→ " {it}</span> })}</div>
             {kind(entry.kind)}
             {confidence(entry.confidence)}
             {steps(preview, entry.steps)}

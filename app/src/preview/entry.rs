@@ -20,7 +20,7 @@ pub fn link(preview: Preview, Named { table, selection }: Named) -> AnyView {
     let table = if column.is_some() { table + "." } else { table };
     view! {
         <button class="name" on:click=move |_| preview.selection.set(Some(selection.clone()))>
-            <span>{table}</span><wbr />{column}
+            <span>{table}</span>{column}
         </button>
     }
     .into_any()
@@ -42,7 +42,8 @@ pub fn kind(kind: HopKind) -> AnyView {
     view! { <span class="badge" class:indirect=indirect>{say(word)}</span> }.into_any()
 }
 
-pub fn confidence(confidence: f32) -> AnyView {
+pub fn confidence(confidence: Option<f32>) -> AnyView {
+    let Some(confidence) = confidence else { return ().into_any() };
     let text = format!("{}%", (confidence * 100.0).round() as u32);
     let doubtful = confidence < 0.7;
     view! { <span class="confidence" class:warning=doubtful title=say(Word::Confidence)>{text}</span> }
@@ -52,9 +53,12 @@ pub fn confidence(confidence: f32) -> AnyView {
 /// Each expression on the way; pressing one shows it in the editor.
 pub fn steps(preview: Preview, steps: Vec<Step>) -> AnyView {
     let (count, skipped) = (steps.len(), steps.len().saturating_sub(MOST_STEPS));
-    let step = |Step { relation, column, expression, place }| {
+    let step = |(index, Step { relation, column, expression, place })| {
+        // The last step's table is the edge's target, which stands beside it.
+        let relation = if index + 1 < count { relation } else { Default::default() };
         let name = [relation, column].into_iter().filter(|part| !part.is_empty());
-        let name = (count > 1).then(|| name.collect::<Vec<_>>().join(".") + " ← ");
+        let name = name.collect::<Vec<_>>().join(".");
+        let name = (count > 1 && !name.is_empty()).then(|| name + " ← ");
         let end = expression.floor_char_boundary(LONGEST_EXPRESSION);
         let rest = if end < expression.len() { "…" } else { "" };
         view! {
@@ -63,6 +67,6 @@ pub fn steps(preview: Preview, steps: Vec<Step>) -> AnyView {
             </button>
         }
     };
-    let listed = steps.into_iter().skip(skipped).map(step).collect_view();
+    let listed = steps.into_iter().enumerate().skip(skipped).map(step).collect_view();
     view! { <div class="steps">{(skipped > 0).then_some("…")} {listed}</div> }.into_any()
 }

@@ -64,12 +64,24 @@ pub fn problem(preview: Preview, problem: Problem) -> AnyView {
                 <span class=severity_class(severity) role="img" aria-label=say(word)>
                     {icon(picture)}
                 </span>
-                <span class="text">{message}</span>
+                <span class="text">{with_code(&message)}</span>
                 <span class="place">{format!("{file}{line}:{column}")}</span>
             </button>
         </li>
     }
     .into_any()
+}
+
+/// Sets what a message quotes in backticks as code, unless a quoted backtick upsets the pairs.
+fn with_code(message: &str) -> AnyView {
+    if message.matches('`').count() % 2 == 1 {
+        return message.to_owned().into_any();
+    }
+    let piece = |(index, piece): (usize, &str)| match index % 2 {
+        0 => piece.to_owned().into_any(),
+        _ => view! { <code>{piece.to_owned()}</code> }.into_any(),
+    };
+    message.split('`').enumerate().map(piece).collect_view().into_any()
 }
 
 fn sign(severity: Severity) -> (Icon, Word) {

@@ -74,13 +74,13 @@ fn tabs(preview: Preview, open: Memo<Name>) -> AnyView {
     });
     let script_tab = move |name: Name| {
         let (own, closed) = (name.clone(), name.clone());
-        // Only the editor has "SQL" in its label, so voice control can find it.
-        let close_label = move || say_with(Word::CloseScript, &[&own.trim_end_matches(".sql")]);
+        let close_label = move || say_with(Word::CloseScript, &[&own]);
         view! {
             <div class="tab">
                 {tab(preview, open, name.clone(), name.to_string().into_any())}
-                <button class="quiet close" aria-label=close_label on:click=move |_| draft.write().close(&closed)>
+                <button class="quiet close" on:click=move |_| draft.write().close(&closed)>
                     {icon(Icon::Close)}
+                    <span class="unseen">{close_label}</span>
                 </button>
             </div>
         }

@@ -83,20 +83,22 @@ struct Builder {
 
 impl Builder {
     fn add(&mut self, index: usize, statement: &Statement) {
-        let Some(target) = self.target(index, statement) else { return };
-        let detail = statement.detail.as_deref().filter(|detail| !detail.relations.is_empty());
-        for relation in detail.iter().flat_map(|detail| &detail.relations) {
-            if let RelationKind::Dataset(kind) = relation.kind
-                && let Node::Drawn(table) = self.source(index, &relation.name)
-            {
-                self.describe_source(table, kind, relation, statement);
-            }
-        }
+        let target = self.target(index, statement);
+        // Without a schema, the order in which edges use a table's columns has the fewest crossings.
+        let relations = statement.detail.iter().flat_map(|detail| &detail.relations);
+        let (declared, inferred): (Vec<_>, Vec<_>) =
+            relations.partition(|it| it.columns.iter().any(|column| column.data_type.is_some()));
+        declared.into_iter().for_each(|relation| self.describe_source(index, statement, relation));
+        target.into_iter().for_each(|target| self.write(index, statement, target));
+        inferred.into_iter().for_each(|relation| self.describe_source(index, statement, relation));
+    }
+
+    fn write(&mut self, index: usize, statement: &Statement, target: Node) {
         let mut fill = Fill::default();
-        for column in &statement.target_columns {
+        for column in statement.target_columns.iter().filter(|_| fills(statement)) {
             fill.columns.entry(column.name.clone()).or_default();
         }
-        let detail = detail.filter(|detail| self.options.ctes && has_inner(detail));
+        let detail = statement.detail.as_deref().filter(|it| self.options.ctes && has_inner(it));
         match detail {
             Some(detail) => self.add_hops(index, statement, detail, target, &mut fill),
             None => {
@@ -121,14 +123,14 @@ impl Builder {
         self.commit(target, fill, keeps_names);
     }
 
-    /// What the statement writes; none if it has nothing to draw.
+    /// What the statement writes; none if it has nothing to draw, as when it only sets a variable.
     fn target(&mut self, index: usize, statement: &Statement) -> Option<Node> {
         let reads = !statement.source_tables.is_empty();
         let node = match (&statement.target_table, self.temporaries.targets[index]) {
             _ if !(reads || fills(statement) || creates(statement)) => return None,
             (_, Some(life)) => self.temporary(life),
             (Some(name), None) => Node::Drawn(self.dataset(name)),
-            (None, None) if reads || !statement.target_columns.is_empty() => {
+            (None, None) if reads && is_gap(statement) || !statement.target_columns.is_empty() => {
                 let ordinal = self.count("result".into());
                 let key = format_smolstr!("result:{ordinal}");
                 Node::Drawn(self.table(key, &Name::default(), TableKind::Result, ordinal))
@@ -159,13 +161,7 @@ impl Builder {
                 _ => Node::Drawn(self.inner_relation(statement, relation)),
             })
             .collect();
-        let mut confidences = FxHashMap::<(&Name, &Name), f32>::default();
-        for lineage in &statement.column_lineages {
-            if let Some(table) = &lineage.source_table {
-                let best = confidences.entry((table, &lineage.source_column)).or_default();
-                *best = best.max(lineage.confidence);
-            }
-        }
+        let confidences = confidences(statement);
         let mut hops = vec![Vec::new(); nodes.len()];
         for hop in &detail.hops {
             hops[hop.to as usize].push(hop);
@@ -183,13 +179,15 @@ impl Builder {
             }
             for hop in hops {
                 let source = &detail.relations[hop.from as usize].name;
-                let confidence = confidences.get(&(source, &hop.from_column));
+                let at_output = hop.to_column.as_ref().filter(|_| is_output).map(|it| (None, it));
+                let mut ends = [(Some(source), &hop.from_column)].into_iter().chain(at_output);
+                let confidence = ends.find_map(|end| confidences.get(&end));
                 let column = hop.to_column.clone().unwrap_or_default();
                 let hop_into = Hop {
                     from: &hop.from_column,
                     to: hop.to_column.as_ref(),
                     kind: hop.kind,
-                    confidence: confidence.copied().unwrap_or(statement.confidence),
+                    confidence: hop.to_column.as_ref().and(confidence.copied()),
                     via: Vec::new(),
                     last: step(statement, &relation.name, column, &hop.expression, hop.span),
                 };
@@ -203,6 +201,20 @@ impl Builder {
             }
         }
     }
+}
+
+/// The confidence of the surest edge from each source column, and (with no table) into each
+/// target column. A hop is at least as sure as any edge that goes through it.
+fn confidences(statement: &Statement) -> FxHashMap<(Option<&Name>, &Name), f32> {
+    let mut all = FxHashMap::<_, f32>::default();
+    for edge in statement.column_lineages.iter().filter(|edge| edge.source_table.is_some()) {
+        for end in [(edge.source_table.as_ref(), &edge.source_column), (None, &edge.target_column)]
+        {
+            let best = all.entry(end).or_default();
+            *best = best.max(edge.confidence);
+        }
+    }
+    all
 }
 
 fn is_inner(relation: &Relation) -> bool {
@@ -227,7 +239,7 @@ fn direct<'a>(statement: &Statement, lineage: &'a ColumnLineage) -> Hop<'a> {
         from: &lineage.source_column,
         to: Some(&lineage.target_column),
         kind: HopKind::Direct(lineage.transform_type),
-        confidence: lineage.confidence,
+        confidence: Some(lineage.confidence),
         via,
         last,
     }
@@ -239,7 +251,7 @@ fn indirect<'a>(statement: &Statement, lineage: &'a IndirectLineage) -> Hop<'a> 
         from: &lineage.source_column,
         to: None,
         kind: HopKind::Indirect(lineage.kind),
-        confidence: statement.confidence,
+        confidence: None,
         via: Vec::new(),
         last: step(statement, &target, Name::default(), &lineage.expression, lineage.span),
     }

@@ -10,7 +10,7 @@ pub(crate) struct Feed {
     pub table: usize,
     pub column: Name,
     pub kind: HopKind,
-    pub confidence: f32,
+    pub confidence: Option<f32>,
     pub last_step: usize,
 }
 
@@ -34,6 +34,11 @@ impl Fill {
             }
         }
     }
+}
+
+/// The lower of two confidences, of which either may be unknown.
+pub(crate) fn weaker(first: Option<f32>, second: Option<f32>) -> Option<f32> {
+    first.into_iter().chain(second).reduce(f32::min)
 }
 
 /// The kind of a way that goes through `first` and then `second`.

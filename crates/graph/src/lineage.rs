@@ -98,7 +98,10 @@ pub struct Column {
     pub comment: Option<Name>,
     /// The SQL that computes it; failing that, the SQL that declares or first reads it.
     pub place: Option<Place>,
+    /// `place` is that of the SQL that computes it.
     pub(crate) computed: bool,
+    /// Some statement fills it by name, if only with a constant.
+    pub(crate) written: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,7 +123,8 @@ pub struct Edge {
     /// None for an indirect edge, which acts on the whole table.
     pub to_column: Option<usize>,
     pub kind: HopKind,
-    pub confidence: f32,
+    /// The engine gives none for an indirect edge, or for a hop between two CTEs.
+    pub confidence: Option<f32>,
     pub(crate) last_step: usize,
 }
 

@@ -25,8 +25,10 @@ impl Lineage {
         let into = group(self.edges.iter().map(Edge::target));
         let out_of = group(self.edges.iter().map(|edge| Some(edge.from)));
         let star = |id: ColumnId| Some(ColumnId { column: self.tables[id.table].star()?, ..id });
-        // A column that no edge names is among those that the table's `*` stands for.
-        let feeding = |id| into.get(&id).or_else(|| into.get(&star(id)?)).cloned();
+        // A column that no statement writes by name is among those that the `*` stands for.
+        let unwritten = |id: &ColumnId| !self.tables[id.table].columns[id.column].written;
+        let feeding =
+            |id| into.get(&id).or_else(|| into.get(&star(Some(id).filter(unwritten)?)?)).cloned();
         let fed = |id| {
             let mut edges = out_of.get(&id).cloned().unwrap_or_default();
             let named: FxHashSet<_> = (edges.iter().map(|&edge| &self.edges[edge]))

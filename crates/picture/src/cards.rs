@@ -109,10 +109,10 @@ fn shown_columns(extent: Extent, usages: &[Usage], lit: impl Fn(usize) -> bool) 
 
 fn row(column: &Column, mark: Option<Mark>, emphasis: Emphasis) -> Row {
     let whole_type = column.data_type.as_deref().unwrap_or_default();
-    let data_type = cut(whole_type, MAX_TYPE_CELLS);
+    let data_type = cut(&whole_type.to_ascii_lowercase(), MAX_TYPE_CELLS);
     let text = cut(&column.name, MAX_ROW_CELLS - cells(&data_type));
     let mut tooltip = String::new();
-    if text != column.name || data_type != whole_type || column.comment.is_some() {
+    if text != column.name || cells(whole_type) > MAX_TYPE_CELLS || column.comment.is_some() {
         let comment = column.comment.as_deref().unwrap_or_default();
         tooltip = format!("{} {whole_type}\n{comment}", column.name).trim_end().to_owned();
     }

@@ -69,7 +69,7 @@ pub struct Entry {
     pub source: Named,
     pub target: Named,
     pub kind: HopKind,
-    pub confidence: f32,
+    pub confidence: Option<f32>,
     pub steps: Vec<Step>,
 }
 

@@ -3,7 +3,7 @@
 use fieldline_model::{HopKind, Name, STAR};
 
 use super::{Builder, Node};
-use crate::fill::{Feed, Fill, compose};
+use crate::fill::{Feed, Fill, compose, weaker};
 use crate::{ColumnId, Edge, Flow, Step, TableKind};
 
 /// A column that a statement reads, and what it does with it.
@@ -12,7 +12,7 @@ pub(super) struct Hop<'a> {
     /// None for a condition or key.
     pub to: Option<&'a Name>,
     pub kind: HopKind,
-    pub confidence: f32,
+    pub confidence: Option<f32>,
     pub via: Vec<Step>,
     pub last: Step,
 }
@@ -48,7 +48,7 @@ impl Builder {
         for (column, feed) in self.feeds(life, hop.from) {
             let feed = Feed {
                 kind: compose(feed.kind, hop.kind),
-                confidence: feed.confidence.min(hop.confidence),
+                confidence: hop.to.and(weaker(feed.confidence, hop.confidence)),
                 last_step: self.extend(Some(feed.last_step), hop),
                 ..feed
             };
@@ -71,6 +71,7 @@ impl Builder {
         self.flows.extend(fill.tables.iter().map(|&from| Flow { from, to }));
         for (name, feeds) in &fill.columns {
             let column = self.column(to, name);
+            self.tables[to].columns[column].written = true;
             feeds.iter().for_each(|feed| self.add_edge(feed, to, Some(column)));
         }
         fill.conditions.iter().for_each(|feed| self.add_edge(feed, to, None));
@@ -137,7 +138,7 @@ impl Builder {
             }
             candidates.sort_unstable();
             candidates.dedup();
-            feed.confidence = feed.confidence.min(1.0 / candidates.len().max(2) as f32);
+            feed.confidence = weaker(feed.confidence, Some(1.0 / candidates.len().max(2) as f32));
             feed.table = self.undecided(&candidates);
         }
         Some(feed)

@@ -116,11 +116,12 @@ impl Builder {
 
     pub(super) fn describe_source(
         &mut self,
-        table: usize,
-        kind: DatasetKind,
-        relation: &Relation,
+        index: usize,
         statement: &Statement,
+        relation: &Relation,
     ) {
+        let RelationKind::Dataset(kind) = relation.kind else { return };
+        let Node::Drawn(table) = self.source(index, &relation.name) else { return };
         self.set_kind(table, kind);
         self.tables[table].place.get_or_insert_with(|| place(statement, relation.span));
         self.describe_columns(table, &relation.columns, statement, false);
