@@ -137,7 +137,7 @@ def trace(query: exp.Expr, dialect: str, schema: Schema) -> Iterator[tuple[int, 
 def flatten_names(query: exp.Expr) -> None:
     """Make every table's name one word, since sqlglot wants a schema's tables at one depth."""
     for table in query.find_all(exp.Table):
-        if table.db:
+        if len(table.parts) > 1:
             name = table_name(table)
             table.set("alias", table.args.get("alias") or exp.TableAlias(this=table.this.copy()))
             table.set("this", exp.to_identifier(name.lower().replace(".", DOT), quoted=False))
