@@ -9,7 +9,7 @@ mod navigation;
 mod preview;
 #[cfg(feature = "ssr")]
 mod shell;
-mod size;
+mod watch;
 mod words;
 
 use leptos::prelude::*;

@@ -3,10 +3,10 @@
 use fieldline_model::Language;
 
 macro_rules! words {
-    ($($name:ident $english:literal $chinese:literal,)*) => {
+    ($($(#[$attribute:meta])* $name:ident $english:literal $chinese:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Word {
-            $($name,)*
+            $($(#[$attribute])* $name,)*
         }
 
         impl Word {
@@ -38,6 +38,7 @@ words! {
     Preview "Preview" "血缘预览",
     Private "Runs in your browser. Nothing is uploaded." "在浏览器内解析，不上传任何内容",
     OtherLanguage "中文" "English",
+    #[cfg_attr(not(feature = "ssr"), expect(dead_code, reason = "only the server says it"))]
     NeedsScripts "This page needs JavaScript and WebAssembly." "此页面需要启用 JavaScript 和 WebAssembly。",
     NotFound "There is no page at this address" "此地址没有对应的页面",
     ToPreview "Go to the preview" "前往血缘预览",

@@ -47,16 +47,30 @@ const EDITS = [
   { name: "changes a source table", after: "JOIN dim.lookup_0", key: "1" },
 ];
 
-for (const lines of [1000, 10_000]) {
+// Fitted, a long script's rows are too small to be drawn. Zoomed in, it stands at 51%.
+const CASES = [
+  { lines: 1000, zoomed: false },
+  { lines: 1000, zoomed: true },
+  { lines: 10_000, zoomed: false },
+];
+
+for (const { lines, zoomed } of CASES) {
   for (const { name, after, key } of EDITS) {
-    test(`${lines} lines, a keystroke that ${name}`, async ({ preview, page }) => {
+    const view = zoomed ? "zoomed in" : "fitted";
+    test(`${lines} lines, ${view}: a key ${name}`, async ({ preview, page }) => {
       const sql = warehouse(lines);
       await page.getByLabel("Dialect").selectOption("hive");
       await preview.enter(sql);
       await expect(preview.problems.filter({ has: page.locator(".error") })).toHaveCount(0);
+      if (zoomed) {
+        await preview.table(`dw.table_${lines / 50}`).click();
+        await preview.graph.press("Escape");
+        for (let step = 0; step < 2; step++) await preview.graph.press("-");
+        await preview.settled();
+      }
       await preview.editor.evaluate(
         (area: HTMLTextAreaElement, caret) => area.setSelectionRange(caret, caret),
-        sql.indexOf(after, sql.length / 2) + after.length,
+        sql.indexOf(after, sql.indexOf(`TABLE dw.table_${lines / 50}`)) + after.length,
       );
       await preview.editor.focus();
       const times: number[] = [];

@@ -15,9 +15,9 @@ test("long chains of real scripts resolve", async ({ preview }) => {
   await expect(preview.problems).toHaveCount(0);
 });
 
-for (const [name, sql] of Object.entries({ ORs: ors(60_000), parentheses: nested(50_000) })) {
+for (const [name, sql] of Object.entries({ ORs: ors(120_000), parentheses: nested(50_000) })) {
   test(`a statement with too many ${name} is refused alone`, async ({ preview }) => {
-    await preview.openFiles({ "big.sql": `${sql};\n${ORDERS}`.replaceAll("\nOR", " OR") });
+    await preview.openFiles({ "big.sql": `${sql};\n${ORDERS}` });
     await expect(preview.problems).toContainText("limit");
     await expect(preview.column("ads.sales", "revenue")).toBeVisible();
   });

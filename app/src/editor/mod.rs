@@ -14,7 +14,7 @@ use web_sys::HtmlTextAreaElement;
 
 pub use self::lines::severity_class;
 use self::lines::{Line, Marks, Position, lines};
-use crate::size::follow_size;
+use crate::watch::follow_size;
 
 /// The id of the textarea.
 pub const EDITOR_ID: &str = "editor";
@@ -132,6 +132,7 @@ fn textarea(state: State, on_input: Callback<Arc<str>>) -> AnyView {
             node_ref=area
             id=EDITOR_ID
             class:indenting=indenting
+            autofocus
             wrap="off"
             spellcheck="false"
             autocomplete="off"

@@ -80,6 +80,12 @@ impl Camera {
         })
     }
 
+    /// From afar, about how many of the scene's pixels make one on screen. It changes in steps,
+    /// since each change restyles the whole picture.
+    pub fn far_pixel(self) -> Option<u32> {
+        (self.scale < LEGIBLE).then(|| ((0.7 / self.scale) as u32).next_power_of_two())
+    }
+
     pub fn transform(self) -> String {
         format!("translate({}px, {}px) scale({})", self.x, self.y, self.scale)
     }

@@ -18,7 +18,7 @@ use self::stage::Stage;
 use self::surface::Surface;
 use crate::controls::{Icon, icon_button};
 use crate::language::say;
-use crate::size::follow_size;
+use crate::watch::follow_size;
 use crate::words::Word;
 
 #[component]
@@ -100,9 +100,15 @@ fn picture(stage: Stage) -> AnyView {
         });
         (surface, scene)
     });
+    let pixel = Memo::new(move |_| stage.camera.get().far_pixel());
     view! {
         <div class="world" style:transform=move || stage.camera.get().transform()>
-            <svg class="picture" class:dimmed=move || stage.scene.read().dimmed>
+            <svg
+                class="picture"
+                class:dimmed=move || stage.scene.read().dimmed
+                class:far=move || pixel.get().is_some()
+                style=("--pixel", move || format!("{}px", pixel.get().unwrap_or(1)))
+            >
                 <defs inner_html=MARKERS />
                 <g node_ref=links />
                 <g node_ref=lit_links />

@@ -17,12 +17,13 @@ mod table;
 mod toolbar;
 mod worker;
 
-use leptos::ev::DragEvent;
+use leptos::ev::{self, DragEvent};
 use leptos::prelude::*;
 
 use self::files::Files;
 use self::state::{Preview, Status};
 use crate::language::{say, use_language};
+use crate::watch::listen;
 use crate::words::Word;
 
 #[component]
@@ -40,16 +41,9 @@ pub fn PreviewPage() -> impl IntoView {
         Status::Ready => "ready",
         Status::Failed(_) => "failed",
     };
-    let hovering = RwSignal::new(false);
-    let over = move |event: DragEvent| hovering.set(take_files(&event));
-    let dropped = move |event: DragEvent| {
-        hovering.set(false);
-        if take_files(&event) {
-            files.open(event.data_transfer().and_then(|data| data.files()));
-        }
-    };
+
     view! {
-        <main class="preview" data-state=state on:dragover=over on:drop=dropped>
+        <main class="preview" data-state=state>
             {toolbar::toolbar(preview, files)}
             <div class="panes" style=("--share", move || format!("{}%", share.get()))>
                 <div class="input">
@@ -60,12 +54,24 @@ pub fn PreviewPage() -> impl IntoView {
                 {splitter::splitter(share)}
                 {output::output(preview)}
             </div>
-            <p class="drop" hidden=move || !hovering.get() on:dragleave=move |_| hovering.set(false)>
-                {say(Word::DropFiles)}
-            </p>
+            {drop_zone(files)}
         </main>
     }
     .into_any()
+}
+
+/// Takes files that are dropped anywhere in the window.
+fn drop_zone(files: Files) -> AnyView {
+    let hovering = RwSignal::new(false);
+    listen(ev::dragover, move |event| hovering.set(take_files(&event)));
+    listen(ev::dragleave, move |_| hovering.set(false));
+    listen(ev::drop, move |event| {
+        hovering.set(false);
+        if take_files(&event) {
+            files.open(event.data_transfer().and_then(|data| data.files()));
+        }
+    });
+    view! { <p class="drop" hidden=move || !hovering.get()>{say(Word::DropFiles)}</p> }.into_any()
 }
 
 /// Keeps the browser from opening dragged files itself. Dragged text is left to the editor.

@@ -9,7 +9,7 @@ use super::draft::{Document, Draft, Origin};
 use super::files::{Files, MOST_EDITABLE_BYTES, MOST_MEGABYTES};
 use super::state::{Notice, Preview};
 use crate::controls::{Icon, icon, icon_button, text_button};
-use crate::editor::{Editor, Sheet};
+use crate::editor::{Editor, Reveal, Sheet};
 use crate::language::{say, say_with, use_language};
 use crate::words::Word;
 
@@ -85,6 +85,10 @@ fn tabs(preview: Preview, open: Memo<Name>) -> AnyView {
             </div>
         }
     };
+    let add = move || {
+        draft.write().add(Document::blank());
+        preview.reveal.set(Some(Reveal { span: Default::default(), focus: true }));
+    };
     let has_schema = Memo::new(move |_| !draft.read().schema.trim().is_empty());
     let schema_title =
         view! { {say(Word::Schema)} {move || has_schema.get().then(|| icon(Icon::Check))} };
@@ -93,7 +97,7 @@ fn tabs(preview: Preview, open: Memo<Name>) -> AnyView {
             <div class="strip">
                 <For each=move || names.get() key=Name::clone children=script_tab />
             </div>
-            {icon_button(Icon::Plus, Word::NewScript, move || draft.write().add(Document::blank()))}
+            {icon_button(Icon::Plus, Word::NewScript, add)}
             <div class="tab schema">{tab(preview, open, SCHEMA_FILE.into(), schema_title.into_any())}</div>
         </div>
     }

@@ -11,6 +11,7 @@ use super::draft::{Document, Draft, Origin};
 use super::state::{Notice, Preview};
 use super::toolbar::DIALECT_ID;
 use crate::editor::EDITOR_ID;
+use crate::watch::listen;
 
 const KEY: &str = "fieldline.draft";
 const PAUSE: Duration = Duration::from_millis(500);
@@ -30,14 +31,11 @@ pub fn keep_draft(preview: Preview) {
     };
     let mut keep_soon = debounce(PAUSE, move |()| keep());
     Effect::watch(move || preview.draft.track(), move |_, _, _| keep_soon(()), false);
-    Effect::new(move || {
-        let leaving = window_event_listener(ev::beforeunload, move |event| {
-            keep();
-            if !kept.get_value() {
-                event.prevent_default();
-            }
-        });
-        on_cleanup(move || leaving.remove());
+    listen(ev::beforeunload, move |event| {
+        keep();
+        if !kept.get_value() {
+            event.prevent_default();
+        }
     });
 }
 

@@ -16,6 +16,7 @@ use super::files::{ENCODINGS, Files};
 use super::state::Preview;
 use crate::controls::{Icon, Switch, choice, icon};
 use crate::language::say;
+use crate::watch::listen;
 use crate::words::Word;
 
 pub const DIALECT_ID: &str = "dialect";
@@ -153,15 +154,13 @@ fn modes(Preview { mode, .. }: Preview) -> AnyView {
 fn save_menu(preview: Preview) -> AnyView {
     let menu = NodeRef::<Details>::new();
     let close = move || menu.get_untracked().map_or((), |menu| menu.set_open(false));
-    Effect::new(move || {
-        let outside = window_event_listener(ev::pointerdown, move |event| {
-            let target = event.target().and_then(|target| target.dyn_into().ok());
-            if menu.get_untracked().is_some_and(|menu| !menu.contains(target.as_ref())) {
-                close();
-            }
-        });
-        on_cleanup(move || outside.remove());
+    listen(ev::pointerdown, move |event| {
+        let target = event.target().and_then(|target| target.dyn_into().ok());
+        if menu.get_untracked().is_some_and(|menu| !menu.contains(target.as_ref())) {
+            close();
+        }
     });
+
     let item = move |label: &'static str, format: fn(Theme) -> Format| {
         let press = move |_| {
             preview.saves.write().push(format(theme()));

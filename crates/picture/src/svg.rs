@@ -65,14 +65,20 @@ impl Scene {
             bundles.entry((link.lit, link.from.card, link.to.card)).or_default().push(link);
         }
         let count: usize = bundles.values().map(Vec::len).sum();
-        let stride = window.map_or(1, |_| count.div_ceil(MOST_LINKS).max(1));
         let links = bundles.into_iter().map(|((lit, from, to), links)| {
-            let stride = if lit { links.len().div_ceil(MOST_LINKS) } else { stride };
+            let stride = match window {
+                None => 1,
+                Some(_) if lit => links.len().div_ceil(MOST_LINKS),
+                Some(Window { legible: true, .. }) => count.div_ceil(MOST_LINKS).min(links.len()),
+                // From afar, the links between two cards look like one.
+                Some(_) => links.len(),
+            };
+            let drawn = || links.iter().skip(stride / 2).step_by(stride);
             Piece {
                 layer: if lit { Layer::LitLinks } else { Layer::Links },
                 key: format!("{}\n{}", self.cards[from].key, self.cards[to].key),
                 origin: (0, 0),
-                markup: markup(|out| links.iter().step_by(stride).try_for_each(|it| link(out, it))),
+                markup: markup(|out| drawn().try_for_each(|it| link(out, it))),
             }
         });
         let cards = self.cards.iter().filter(|card| in_sight(card.bounds)).map(|it| Piece {
@@ -104,6 +110,9 @@ fn card(out: &mut String, card: &Card, window: Option<Window>) -> fmt::Result {
     write!(out, r#"<rect class="body" width="{width}" height="{height}" rx="8"/>"#)?;
     header(out, card)?;
     let legible = window.is_none_or(|window| window.legible);
+    if !legible {
+        write!(out, "<title>{}</title>", Escaped(&card.tooltip))?;
+    }
     if !legible && !card.rows.is_empty() {
         // One wide dashed line looks like rows of text from afar.
         let (x, top, bottom) = (width / 2, row_top(0) + 8, row_top(card.rows.len()));

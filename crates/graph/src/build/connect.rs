@@ -1,5 +1,7 @@
 //! Turns a statement's hops into edges, passing through folded temporaries and unexpanded stars.
 
+use std::collections::VecDeque;
+
 use fieldline_model::{HopKind, Name, STAR};
 
 use super::{Builder, Node};
@@ -84,13 +86,13 @@ impl Builder {
     /// is in the star's source as well.
     pub(super) fn pass_through_stars(&mut self) {
         let starred = std::mem::take(&mut self.starred);
-        let mut waiting: Vec<_> = (0..self.tables.len())
+        let mut waiting: VecDeque<_> = (0..self.tables.len())
             .filter(|table| starred.contains_key(table))
             .flat_map(|table| {
                 (0..self.tables[table].columns.len()).map(move |column| ColumnId { table, column })
             })
             .collect();
-        while let Some(ColumnId { table, column }) = waiting.pop() {
+        while let Some(ColumnId { table, column }) = waiting.pop_front() {
             let name = self.tables[table].columns[column].name.clone();
             let fills = starred.get(&table).into_iter().flatten();
             for fill in fills.filter(|fill| !fill.columns.contains_key(&name)) {
@@ -98,7 +100,7 @@ impl Builder {
                 let known = self.tables[feed.table].columns.len();
                 self.add_edge(&feed, table, Some(column));
                 if self.tables[feed.table].columns.len() > known {
-                    waiting.push(ColumnId { table: feed.table, column: known });
+                    waiting.push_back(ColumnId { table: feed.table, column: known });
                 }
             }
         }
