@@ -81,6 +81,9 @@ codes! {
     MissingToken "missing_token" Error
         "expected `{0}` before `{1}`"
         "`{1}` 之前缺少 `{0}`",
+    MisspelledKeyword "misspelled_keyword" Error
+        "unexpected `{0}`; did you mean {1}?"
+        "此处不应出现 `{0}`，是否应为 {1}？",
     UnexpectedEnd "unexpected_end" Error
         "the statement ends too early, after `{0}`"
         "语句在 `{0}` 之后意外结束",
@@ -126,6 +129,9 @@ codes! {
     UnknownQualifier "unknown_qualifier" Warning
         "no table or alias in scope is named `{0}`"
         "当前范围内没有名为 `{0}` 的表或别名",
+    AssumedStruct "assumed_struct" Warning
+        "no table or alias in scope is named `{0}`, so it is read as a struct column"
+        "当前范围内没有名为 `{0}` 的表或别名，已按结构体字段处理",
     UnexpandedStar "unexpanded_star" Info
         "the columns of `{0}` are not known, so `*` is not expanded"
         "`{0}` 的表结构未知，`*` 未展开",

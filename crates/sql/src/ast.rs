@@ -53,6 +53,8 @@ impl TableName {
 pub enum Expr {
     /// A column, variable or field, with its qualifiers.
     Name(Vec<Ident>),
+    /// `(a).b`, where `a` need not be a table.
+    Field(Vec<Ident>),
     /// `*` or `t.*` as an argument.
     Star(Box<Star>),
     /// `@name`, `:name` or `$1`, with any fields.
@@ -225,6 +227,8 @@ pub struct Star {
     pub except: Vec<Ident>,
     pub replace: Vec<(Spanned, Ident)>,
     pub rename: Vec<(Ident, Ident)>,
+    /// New names for all its columns.
+    pub aliases: Vec<Ident>,
     /// A regular expression that whole column names must match.
     pub pattern: Option<String>,
     pub span: Span,
@@ -266,12 +270,14 @@ pub struct Join {
     pub factor: Factor,
     pub on: Vec<Spanned>,
     pub using: Vec<Ident>,
+    /// A qualifier for the columns of `using`.
+    pub using_alias: Option<Ident>,
     pub natural: bool,
 }
 
 impl Join {
     pub fn new(kind: JoinKind, factor: Factor) -> Join {
-        Join { kind, factor, on: Vec::new(), using: Vec::new(), natural: false }
+        Join { kind, factor, on: Vec::new(), using: Vec::new(), using_alias: None, natural: false }
     }
 
     pub fn cross(factor: Factor) -> Join {
@@ -501,6 +507,8 @@ pub struct Create {
     /// A global temporary table is declared once for every script.
     pub global: bool,
     pub if_not_exists: bool,
+    /// Its typed columns match the query's outputs by name.
+    pub by_name: bool,
     pub columns: Vec<ColumnDef>,
     pub partition_columns: Vec<ColumnDef>,
     /// The tables whose columns it takes: LIKE, INHERITS, PARTITION OF.
@@ -509,6 +517,27 @@ pub struct Create {
     pub storage: Option<Box<Storage>>,
     /// The table that a ClickHouse materialized view writes to.
     pub writes_to: Option<TableName>,
+}
+
+impl Create {
+    pub fn new(name: TableName, kind: DatasetKind) -> Create {
+        let (temporary, global, if_not_exists, by_name) = Default::default();
+        let (columns, partition_columns, like, query, storage, writes_to) = Default::default();
+        Create {
+            name,
+            kind,
+            temporary,
+            global,
+            if_not_exists,
+            by_name,
+            columns,
+            partition_columns,
+            like,
+            query,
+            storage,
+            writes_to,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -617,6 +646,8 @@ pub struct Routine {
     /// A trigger's table, and the names of its old and new rows.
     pub trigger: Option<(TableName, Vec<Name>)>,
     pub calls: Option<TableName>,
+    /// The table variable that a T-SQL function returns.
+    pub result: Option<Create>,
     /// The language of a body that is not SQL.
     pub foreign: Option<Name>,
 }

@@ -6,6 +6,8 @@
 use fieldline_model::{Dialect, Name};
 use smol_str::StrExt;
 
+use crate::names;
+
 macro_rules! rules {
     ($($(#[doc = $doc:literal])* $rule:ident: $($dialect:ident)|*,)*) => {
         #[derive(Clone, Copy, Debug)]
@@ -69,7 +71,9 @@ rules! {
     json_arrows: Generic | Ansi | Duckdb | Starrocks | Doris,
     /// `x :path` reads JSON, even with a space before the colon.
     colon_paths: Snowflake | Databricks,
-    /// `a ? b : c`, `x IN table`, and `WITH 1 AS name`.
+    /// `a ? b : c`.
+    ternary: Generic | Clickhouse,
+    /// `x IN table`, and `WITH 1 AS name`.
     clickhouse_forms: Clickhouse,
     /// `x (INTEGER)`, `a EQ b`, `SEL`, `INS`.
     teradata_forms: Teradata,
@@ -174,9 +178,9 @@ impl Case {
 
 /// Changes the case of a name, but not of a placeholder inside it.
 fn fold(text: &str, upper: bool) -> Name {
-    let changes = if upper { u8::is_ascii_lowercase } else { u8::is_ascii_uppercase };
-    if !text.bytes().any(|byte| changes(&byte) || !byte.is_ascii()) {
-        return Name::new(text);
+    let changed = if upper { b'a'..=b'z' } else { b'A'..=b'Z' };
+    if !text.bytes().fold(false, |found, byte| found | changed.contains(&byte) | !byte.is_ascii()) {
+        return names::new(text);
     }
     if !text.contains('{') {
         return if upper { text.to_uppercase_smolstr() } else { text.to_lowercase_smolstr() };

@@ -1,15 +1,32 @@
 //! Compares and indexes names without regard to letter case.
 
+use std::sync::Arc;
+
 use fieldline_model::Name;
 use rustc_hash::FxHashMap;
 use smol_str::StrExt;
 
+/// The same as [`Name::new`], without its search for runs of whitespace.
+pub fn new(text: &str) -> Name {
+    if text.len() <= 23 { Name::new_inline(text) } else { Arc::<str>::from(text).into() }
+}
+
 /// The spelling under which a name is filed.
 pub fn key(name: &str) -> Name {
-    match name.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        true => name.to_ascii_lowercase_smolstr(),
-        false => Name::new(name),
+    if has_upper_case(name) { name.to_ascii_lowercase_smolstr() } else { new(name) }
+}
+
+/// Looks in a map whose keys were made by [`key`].
+pub fn get<'m, T>(map: &'m FxHashMap<Name, T>, name: &str) -> Option<&'m T> {
+    match map.is_empty() {
+        true => None,
+        false if has_upper_case(name) => map.get(&key(name)),
+        false => map.get(name),
     }
+}
+
+fn has_upper_case(name: &str) -> bool {
+    name.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase())
 }
 
 pub fn same(a: &str, b: &str) -> bool {
@@ -54,7 +71,7 @@ impl NameIndex {
 
     /// The positions of a name in any letter case, last first.
     pub fn positions(&self, name: &str) -> impl Iterator<Item = usize> + use<'_> {
-        let last = self.last.get(&key(name)).copied();
+        let last = get(&self.last, name).copied();
         std::iter::successors(last, |at| self.earlier[*at as usize]).map(|at| at as usize)
     }
 }

@@ -10,10 +10,12 @@ use crate::{
     ast::TableName,
     dialect::Rules,
     lex::{Kind, Token, lex, string_body, string_text},
+    names, secrets,
 };
 
 /// Longer expressions are cut in facts, because each of their columns repeats them.
 const MAX_EXPRESSION_BYTES: usize = 4000;
+const BLOCK_COPY: usize = 32;
 
 #[derive(Debug)]
 pub struct Source {
@@ -22,6 +24,7 @@ pub struct Source {
     pub rules: Rules,
     /// Each function that a trigger of this text runs, with the trigger's table.
     pub triggers: OnceLock<Vec<(Name, TableName)>>,
+    has_urls: bool,
     /// Empty where offsets are the same as the parent's, or the file's.
     pieces: Vec<Piece>,
     parent: Option<Arc<Source>>,
@@ -77,10 +80,11 @@ impl Source {
     /// The text of an expression, as facts quote it.
     pub fn excerpt(&self, span: Span) -> Name {
         let text = self.slice(span);
-        match text.len() > MAX_EXPRESSION_BYTES {
+        let excerpt = match text.len() > MAX_EXPRESSION_BYTES {
             true => format!("{}…", &text[..text.floor_char_boundary(MAX_EXPRESSION_BYTES)]).into(),
-            false => Name::new(text),
-        }
+            false => names::new(text),
+        };
+        if self.has_urls && excerpt.contains("://") { secrets::mask_url(&excerpt) } else { excerpt }
     }
 
     /// Where a span of this text stands in the user's file.
@@ -106,16 +110,30 @@ impl Source {
 
     /// A hash of tokens that ignores whitespace, comments and the case of words.
     pub fn hash(&self, tokens: &[Token]) -> u64 {
-        let mut bytes = Vec::with_capacity(tokens.len() * 8);
+        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return 0 };
+        let text = self.text.as_bytes();
+        let mut bytes =
+            vec![0; (last.span.end - first.span.start) as usize + tokens.len() + BLOCK_COPY];
+        let mut at = 0;
         for token in tokens {
-            let start = bytes.len();
-            bytes.extend_from_slice(&self.text.as_bytes()[token.span.range()]);
-            if token.kind == Kind::Word {
-                bytes[start..].make_ascii_lowercase();
+            let (start, length) = (token.span.start as usize, token.span.range().len());
+            let fold = |byte: &u8| {
+                if token.kind == Kind::Word { byte.to_ascii_lowercase() } else { *byte }
+            };
+            // Most tokens are short, and a copy of fixed size is several times quicker.
+            match text[start..].first_chunk::<BLOCK_COPY>().filter(|_| length <= BLOCK_COPY) {
+                Some(block) => {
+                    bytes[at..at + BLOCK_COPY].copy_from_slice(&block.each_ref().map(fold))
+                }
+                None => bytes[at..]
+                    .iter_mut()
+                    .zip(&text[start..start + length])
+                    .for_each(|(to, from)| *to = fold(from)),
             }
-            bytes.push(0);
+            bytes[at + length] = 0;
+            at += length + 1;
         }
-        xxhash_rust::xxh3::xxh3_64(&bytes)
+        xxhash_rust::xxh3::xxh3_64(&bytes[..at])
     }
 }
 
@@ -149,7 +167,16 @@ impl Rewrite {
     pub fn finish(self, rules: Rules, parent: Option<Arc<Source>>) -> Arc<Source> {
         let tokens = lex(&self.text, &rules);
         let Rewrite { text, pieces } = self;
-        Arc::new(Source { text, tokens, rules, triggers: OnceLock::new(), pieces, parent })
+        let has_urls = memchr::memmem::find(text.as_bytes(), b"://").is_some();
+        Arc::new(Source {
+            text,
+            tokens,
+            rules,
+            has_urls,
+            triggers: OnceLock::new(),
+            pieces,
+            parent,
+        })
     }
 }
 

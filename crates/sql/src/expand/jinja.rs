@@ -41,7 +41,9 @@ pub fn render(
         Err(error) => {
             let range = error.range().unwrap_or_default();
             let message = error.detail().map_or_else(|| error.kind().to_string(), str::to_owned);
-            let span = Span { start: range.start as u32, end: range.end as u32 };
+            let [start, end] =
+                [range.start, range.end].map(|it| text.floor_char_boundary(it) as u32);
+            let span = Span { start, end };
             Err(Problem { code: Code::Template, span, arguments: vec![message.into()] })
         }
     }

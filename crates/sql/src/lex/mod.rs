@@ -50,7 +50,7 @@ impl<'a> Lexer<'a> {
             bytes: text.as_bytes(),
             rules: *rules,
             at: 0,
-            tokens: Vec::with_capacity(text.len() / 6 + 1),
+            tokens: Vec::with_capacity(text.len() / 3 + 1),
             comments: keep_comments.then(Vec::new),
             starts_line: true,
             in_versioned_comment: false,
@@ -65,7 +65,7 @@ impl<'a> Lexer<'a> {
         while let Some(&byte) = self.bytes.get(self.at) {
             if byte <= b' ' {
                 self.starts_line |= matches!(byte, b'\n' | b'\r');
-                self.at += 1;
+                self.at += 1 + self.rest()[1..].iter().take_while(|it| **it == b' ').count();
                 continue;
             }
             let start = self.at;
@@ -166,7 +166,7 @@ impl<'a> Lexer<'a> {
             b'.' => self.take(1, Kind::Dot),
             b'\'' | b'"' | b'`' => Some(self.quoted(byte, b"")),
             b'-' if next == b'-' => self.comment(self.line_end()),
-            b'/' if next == b'/' && self.rules.slash_comments => self.comment(self.line_end()),
+            b'/' if next == b'/' && self.is_slash_comment() => self.comment(self.line_end()),
             b'/' if next == b'*' && self.peek(2) == b'!' && self.rules.versioned_comments => {
                 self.at += 3 + self.rest()[3..].iter().take_while(|it| it.is_ascii_digit()).count();
                 self.in_versioned_comment = true;
@@ -238,6 +238,12 @@ impl<'a> Lexer<'a> {
         self.comment(end)
     }
 
+    /// Elsewhere `//` divides, or is part of a path.
+    fn is_slash_comment(&self) -> bool {
+        let is_loose = self.starts_line || matches!(self.previous(), Kind::Comma | Kind::Semicolon);
+        self.rules.slash_comments || (self.rules.any_vendor && is_loose)
+    }
+
     fn is_hash_comment(&self) -> bool {
         let next = self.peek(1);
         let loose = next <= b' ' || (self.starts_line && !next.is_ascii());
@@ -270,7 +276,7 @@ impl<'a> Lexer<'a> {
             _ => 0,
         };
         let marked =
-            matches!(self.peek(1 + name), b's' | b'd') && !is_name_byte(self.peek(2 + name));
+            matches!(self.peek(1 + name), b's' | b'd') && !is_ascii_name_byte(self.peek(2 + name));
         if marked && !after_operand { 2 + name } else { 0 }
     }
 

@@ -12,8 +12,9 @@ impl Lexer<'_> {
         let has = |letter: u8| prefix.len() < 3 && prefix.iter().any(|it| it | 0x20 == letter);
         let is_string = quote == b'\'' || (quote == b'"' && self.rules.double_quoted_strings);
         let triple = self.rest().starts_with(&[quote; 3])
-            && is_string
-            && (self.rules.triple_quotes || (self.rules.any_vendor && self.peek(3) == b'\n'));
+            && quote != b'`'
+            && (self.rules.triple_quotes
+                || (self.rules.any_vendor && (quote == b'"' || self.peek(3) == b'\n')));
         let end = if triple {
             self.find(self.at + 3, if quote == b'"' { b"\"\"\"" } else { b"'''" })
         } else if has(b'q') {
@@ -36,7 +37,7 @@ impl Lexer<'_> {
             let escapes = is_string && (has(b'e') || (self.rules.backslash_escapes && !has(b'r')));
             self.closing_quote(quote, escapes)
         };
-        self.close(end, if is_string { Kind::String } else { Kind::Quoted })
+        self.close(end, if is_string || triple { Kind::String } else { Kind::Quoted })
     }
 
     /// Ends a quoted token. One left open takes the rest of its statement, so that the next

@@ -90,7 +90,7 @@ impl Reader<'_, '_> {
                     TableName::new(format!("{}.{}", schema.name, this.last()).into(), schema.span);
                 Some(Stmt::Move { pairs: vec![(this, new)], renames: true })
             }
-            SWAP => other(self, &[WITH])?.and_then(|it| moved(vec![(it, this)])),
+            SWAP => other(self, &[WITH])?.and_then(|it| moved(swapped(this, it))),
             EXCHANGE => other(self, &[WITH])?.and_then(|it| moved(vec![(it, this)])),
             REPLACE if next == WITH => other(self, &[WITH])?.and_then(|it| moved(vec![(it, this)])),
             // PostgreSQL's `ATTACH PARTITION p FOR VALUES ...`.
@@ -208,14 +208,16 @@ impl Reader<'_, '_> {
         {
             return self.harmless();
         }
-        let pairs = self.list(|reader| {
-            let old = reader.table_name()?;
-            if !reader.eat_any(&[AS, AND]) {
-                reader.expect(TO)?;
-            }
-            let new = reader.table_name()?;
-            Ok(if renames { reader.renamed(old, new) } else { (new, old) })
-        })?;
+        let pairs = self
+            .list(|reader| {
+                let old = reader.table_name()?;
+                if !reader.eat_any(&[AS, AND]) {
+                    reader.expect(TO)?;
+                }
+                let new = reader.table_name()?;
+                Ok(if renames { vec![reader.renamed(old, new)] } else { swapped(old, new) })
+            })?
+            .concat();
         self.harmless()?;
         Ok(Stmt::Move { pairs, renames })
     }
@@ -244,6 +246,10 @@ impl Reader<'_, '_> {
         self.harmless()?;
         Ok(Stmt::Truncate(tables))
     }
+}
+
+fn swapped(a: TableName, b: TableName) -> Vec<(TableName, TableName)> {
+    vec![(b.clone(), a.clone()), (a, b)]
 }
 
 pub fn data(write: Write) -> Stmt {

@@ -396,13 +396,15 @@ impl Blocks {
         first: usize,
     ) -> Read<()> {
         let is_nested = !matches!(reader.token(first).keyword, CREATE | REPLACE | ALTER);
-        let (routine, body) = reader.routine(kind)?;
+        let (mut routine, body) = reader.routine(kind)?;
+        let result = routine.result.take().map(|table| Stmt::Create(Box::new(table)));
         if !is_nested && self.frames.first() == Some(&Frame::Batch) {
             while !self.frames.is_empty() {
                 self.close(reader);
             }
         }
         self.parsed.push(reader.parsed(first, Stmt::Flow(Flow::Routine(Box::new(routine)))));
+        self.parsed.extend(result.map(|table| reader.parsed(first, table)));
         self.frames.push(match body {
             RoutineBody::Declarations => Frame::Declarations { of_routine: true },
             RoutineBody::Batch => Frame::Batch,

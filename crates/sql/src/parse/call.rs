@@ -169,7 +169,7 @@ impl Reader<'_, '_> {
             (DatePartAt::FirstOrLast, 0) => {
                 let last = self.token(self.previous().close.saturating_sub(1) as usize);
                 let ends_with_part =
-                    last.kind == Kind::Word && functions::is_date_part(self.text(last));
+                    functions::is_date_part(self.text(last)) || self.is_at(2, WEEK);
                 let is_first = !(self.rules.date_part_last && ends_with_part);
                 is_alone && !is_last && is_any_part && is_first
             }
@@ -249,7 +249,8 @@ impl Reader<'_, '_> {
                     self.advance(if self.is_at(1, BY) { 3 } else { 1 });
                     call.arguments.push(self.expr()?);
                 }
-                FROM | FOR | PLACING | VALUE | SEPARATOR | DEFAULT | LIMIT | OFFSET => {
+                FROM | FOR | PLACING | VALUE | SEPARATOR | DEFAULT | LIMIT | OFFSET | SIMILAR
+                | ESCAPE => {
                     self.advance(1);
                     call.arguments.push(self.expr()?);
                 }

@@ -209,6 +209,15 @@ impl Reader<'_, '_> {
 
     /// `a = x`, `(a, b) = x`, `a[1] := x` or `a += x`.
     pub fn assignment(&mut self) -> Read<Assignment> {
+        // T-SQL's `SET @total = total = x` also sets the column.
+        if self.is(Kind::Variable) && self.is_at(1, Kind::Eq) && self.rules.transact {
+            self.attempt(|reader| {
+                reader.advance(2);
+                let column = reader.at;
+                reader.path()?;
+                reader.expect(Kind::Eq).map(|()| reader.at = column)
+            });
+        }
         let targets = self.one_or_list(|reader| {
             reader.eat(Kind::Colon);
             let mut path = reader.path()?;

@@ -19,17 +19,10 @@ impl Reader<'_, '_> {
         let has = |keyword| modifiers.iter().any(|token| token.keyword == keyword);
         let if_not_exists = self.eat_all(&[IF, NOT, EXISTS]);
         let mut create = Box::new(Create {
-            name: self.table_name()?,
-            kind,
             temporary: has(TEMP) || has(TEMPORARY) || has(VOLATILE) || has(CACHE) || has(DECLARE),
             global: has(GLOBAL),
             if_not_exists,
-            columns: Vec::new(),
-            partition_columns: Vec::new(),
-            like: Vec::new(),
-            query: None,
-            storage: None,
-            writes_to: None,
+            ..Create::new(self.table_name()?, kind)
         });
         let mut storage = StorageOptions::default();
         if has(DECLARE) {
@@ -67,11 +60,13 @@ impl Reader<'_, '_> {
                     && !self.is_at(1, FROM)
                     && !self.is_at(1, TABLE) =>
                 {
+                    // Only MySQL leaves out the AS.
+                    create.by_name = true;
                     return self.table_query(create, storage);
                 }
                 _ if self.interrupts() => return Ok(()),
                 _ if token.kind == Kind::LParen && may_list_columns => {
-                    self.parenthesised_list(|reader| reader.table_element(create))?;
+                    self.table_elements(create)?;
                     may_list_columns = false;
                 }
                 AS if matches!(before.keyword, STORED | DEFINED | STORE) => {
@@ -267,13 +262,17 @@ impl Reader<'_, '_> {
         Ok((key.into(), value))
     }
 
-    fn table_element(&mut self, create: &mut Create) -> Read<()> {
-        if self.eat(LIKE) {
-            create.like.push(self.table_name()?);
-        } else if !self.starts_constraint() {
-            create.columns.push(self.column_def()?);
-        }
-        self.skip_element()
+    /// The columns, constraints and LIKEs in a table's parentheses.
+    pub fn table_elements(&mut self, create: &mut Create) -> Read<()> {
+        let element = |reader: &mut Self| {
+            if reader.eat(LIKE) {
+                create.like.push(reader.table_name()?);
+            } else if !reader.starts_constraint() {
+                create.columns.push(reader.column_def()?);
+            }
+            reader.skip_element()
+        };
+        self.parenthesised_list(element).map(drop)
     }
 
     pub fn starts_constraint(&self) -> bool {
@@ -325,7 +324,9 @@ impl Reader<'_, '_> {
                 keyword => {
                     generated |= matches!(keyword, VIRTUAL | MATERIALIZED | ALIAS | EXPRESSION)
                         || (keyword == AS && !has_type)
-                        || (keyword == IDENTITY && self.rules.transact);
+                        || (keyword == IDENTITY
+                            && self.previous().keyword != AS
+                            && (self.rules.transact || self.rules.any_vendor));
                     self.skip()?;
                 }
             }

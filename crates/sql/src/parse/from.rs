@@ -44,14 +44,11 @@ impl Reader<'_, '_> {
                     let keyword = self.next().keyword;
                     let Some(join) = joins.last_mut() else { return Ok(()) };
                     match keyword {
-                        USING if self.is(Kind::LParen) => join.using = self.column_list()?,
-                        USING if self.rules.clickhouse_forms => {
-                            join.using = self.list(Self::ident)?
+                        USING if self.is(Kind::LParen) => {
+                            join.using = self.column_list()?;
+                            join.using_alias = if self.is(AS) { self.alias(true)? } else { None };
                         }
-                        USING => {
-                            self.at -= 1;
-                            return Ok(());
-                        }
+                        USING => join.using = self.list(Self::ident)?,
                         _ => join.on.extend(self.condition()?),
                     }
                     waiting -= usize::from(keyword != MATCH_CONDITION);
@@ -151,7 +148,9 @@ impl Reader<'_, '_> {
         if !self.is(AS) {
             factor.alias = self.alias(true)?;
         }
-        let is_bare = self.is(Kind::Word) && self.keyword() == NONE;
+        let is_bare = self.is(Kind::Word)
+            && !self.keyword().is_reserved()
+            && !self.keyword().may_start_clause();
         if self.eat(AS) || is_bare {
             factor.columns = match self.is(Kind::LParen) {
                 true => self.column_list()?,

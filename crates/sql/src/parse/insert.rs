@@ -5,8 +5,8 @@ use fieldline_model::StatementType;
 use super::reader::{Read, Reader};
 use crate::{
     ast::{
-        Body, Clause, Factor, FactorKind, Ident, Insert, Item, Join, Key, Query, Select, Spanned,
-        TableName, Write,
+        Body, Clause, Expr, Factor, FactorKind, Ident, Insert, Item, Join, Key, Query, Select,
+        Spanned, TableName, Write,
     },
     lex::{Keyword::*, Kind},
 };
@@ -64,17 +64,19 @@ impl Reader<'_, '_> {
         }
         let is_function = self.is(FUNCTION) && self.is_at(2, Kind::LParen) && self.eat(FUNCTION)
             || self.is(FILES) && self.is_at(2, Kind::String);
+        let mut columns = Vec::new();
         let target = match is_function {
             true => self.located_table()?.ok_or_else(|| self.unexpected())?,
-            false => self.insert_target()?,
+            false => self.insert_target(&mut columns)?,
         };
-        let mut insert = Insert { overwrite, ..Insert::new(StatementType::Insert, target, None) };
+        let mut insert =
+            Insert { overwrite, columns, ..Insert::new(StatementType::Insert, target, None) };
         self.insert_options(&mut insert)?;
         Ok(insert)
     }
 
     /// A table, or Oracle's `(SELECT a, b FROM t)`.
-    fn insert_target(&mut self) -> Read<TableName> {
+    fn insert_target(&mut self, columns: &mut Vec<Ident>) -> Read<TableName> {
         if !self.starts_query(0) || !self.is(Kind::LParen) {
             return self.table_name();
         }
@@ -82,6 +84,11 @@ impl Reader<'_, '_> {
         let Body::Select(mut select) = self.parenthesised(Self::query)?.body else {
             return Err(problem);
         };
+        for item in select.items {
+            if let Item::Expr { value: Spanned { expr: Expr::Name(mut path), .. }, .. } = item {
+                columns.extend(path.pop());
+            }
+        }
         match select.from.pop().map(|join| join.factor.kind) {
             Some(FactorKind::Table(name)) if select.from.is_empty() => Ok(name),
             _ => Err(problem),
@@ -109,7 +116,15 @@ impl Reader<'_, '_> {
             match self.keyword() {
                 PARTITION | SUBPARTITION | PARTITIONS if next.kind == Kind::LParen => {
                     self.advance(1);
-                    match self.rules.named_partitions || self.is_at(1, Kind::Star) {
+                    let is_numbered = self
+                        .text(self.peek(1))
+                        .strip_prefix('p')
+                        .is_some_and(|it| it.parse::<u64>().is_ok());
+                    let is_listed = self.rules.any_vendor
+                        && is_numbered
+                        && self.is_at(2, Kind::RParen)
+                        && self.token(self.at - 2).keyword != TABLE;
+                    match self.rules.named_partitions || is_listed || self.is_at(1, Kind::Star) {
                         true => self.skip()?,
                         false => insert.partition = self.parenthesised_list(Self::partition_key)?,
                     }

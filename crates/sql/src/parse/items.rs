@@ -14,6 +14,9 @@ impl Reader<'_, '_> {
         let verb = self.next().keyword;
         let is_script = matches!(verb, MAP | REDUCE);
         self.select_modifiers(select)?;
+        if self.is(INTO) {
+            self.into = Some(self.receivers()?);
+        }
         if self.is(FROM) && (verb == PERFORM || self.rules.empty_select_lists) {
             self.advance(1);
             select.from = self.joins()?;
@@ -102,7 +105,11 @@ impl Reader<'_, '_> {
     }
 
     pub fn item(&mut self) -> Read<Item> {
-        if let Some(star) = self.star()? {
+        if let Some(mut star) = self.star()? {
+            if self.is(AS) && self.is_at(1, Kind::LParen) {
+                self.advance(1);
+                star.aliases = self.column_list()?;
+            }
             return Ok(Item::Star(star));
         }
         let (colon, after) = (self.peek(1), self.peek(2));
@@ -115,6 +122,13 @@ impl Reader<'_, '_> {
         let value = self.spanned()?;
         let aliases = if self.is(Kind::Dot) && self.is_at(1, Kind::Star) {
             self.advance(2);
+            if let Expr::Name(qualifier) = value.expr {
+                return Ok(Item::Star(Box::new(Star {
+                    qualifier,
+                    span: value.span,
+                    ..Star::default()
+                })));
+            }
             vec![Ident { name: Name::new_static(STAR), span: value.span, quoted: false }]
         } else if self.is(AS) && self.is_at(1, Kind::LParen) {
             self.advance(1);

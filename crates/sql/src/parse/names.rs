@@ -112,7 +112,8 @@ impl Reader<'_, '_> {
         let first = self.at;
         let token = self.peek(0);
         let is_stage = self.text(token).starts_with('@')
-            && (self.rules.colon_variables || self.is_at(1, Kind::Slash));
+            && (self.rules.colon_variables
+                || [1, 3, 5].iter().any(|it| self.is_at(*it, Kind::Slash)));
         if token.kind == Kind::String && !self.text(token).starts_with('"') || is_stage {
             return self.file_name();
         }
@@ -120,7 +121,8 @@ impl Reader<'_, '_> {
             self.advance(1);
             return self.parenthesised(Self::computed_name);
         }
-        if token.keyword.is_reserved() && !self.is_at(1, Kind::Dot) && token.keyword != TABLE {
+        let is_noun = matches!(token.keyword, TABLE | ORDER | GROUP) && !self.is_at(1, BY);
+        if token.keyword.is_reserved() && !self.is_at(1, Kind::Dot) && !is_noun {
             return Err(self.unexpected());
         }
         if self.is_at(1, Kind::Dot) && self.is_at(2, Kind::Quoted) {
@@ -224,7 +226,7 @@ impl Reader<'_, '_> {
             {
                 false
             }
-            Kind::Word if self.starts_statement() && token.starts_line => false,
+            Kind::Word if self.interrupts() => false,
             Kind::Word => !token.keyword.may_start_clause() || self.ends_alias(1, of_table),
             _ => false,
         };

@@ -17,6 +17,30 @@ impl Reader<'_, '_> {
             Kind::Placeholder if !matches!(next.kind, Kind::Dot | Kind::LParen) => {
                 Expr::Placeholder(self.next().span)
             }
+            // T-SQL's `geography::Point(...)`.
+            Kind::Word
+                if next.kind == Kind::DoubleColon
+                    && self.is_at(3, Kind::LParen)
+                    && !self.is_type_name(self.peek(2))
+                    && (self.rules.transact
+                        || self.text(token).eq_ignore_ascii_case("geography")) =>
+            {
+                self.advance(2);
+                self.name_or_call()?
+            }
+            // PostgreSQL's `@ x`, `|/ x` and `||/ x`.
+            Kind::Operator | Kind::Concat
+                if self.text(token) == "@" || next.kind == Kind::Slash =>
+            {
+                self.advance(1 + usize::from(next.kind == Kind::Slash));
+                Expr::Operator(Operator::Other, vec![self.nested(Self::term)?])
+            }
+            Kind::LParen if self.is_field_of_name() => {
+                let mut path = self.parenthesised(Self::path)?;
+                self.advance(1);
+                path.push(self.ident()?);
+                Expr::Field(path)
+            }
             Kind::Word if next.kind == Kind::String && self.is_type_name(token) => {
                 self.typed_literal()
             }
@@ -100,7 +124,7 @@ impl Reader<'_, '_> {
                 self.advance(1);
                 Expr::Operator(Operator::Other, vec![self.nested(Self::term)?])
             }
-            PRIOR | CONNECT_BY_ROOT | BINARY | APPROXIMATE
+            SYMMETRIC | ASYMMETRIC | PRIOR | CONNECT_BY_ROOT | BINARY | APPROXIMATE
                 if self.starts_operand(next) && !matches!(next.kind, Kind::Plus | Kind::Minus) =>
             {
                 self.advance(1);
@@ -145,7 +169,8 @@ impl Reader<'_, '_> {
     fn is_reserved_name(&self) -> bool {
         let next = self.peek(1);
         !matches!(self.keyword(), FROM | SELECT | WHERE | AND | OR | AS | ON | WHEN | THEN | ELSE)
-            && (matches!(next.kind, Kind::Comma | Kind::Eq) || matches!(next.keyword, AS | FROM))
+            && (matches!(next.kind, Kind::Comma | Kind::Eq | Kind::RParen | Kind::Compare)
+                || matches!(next.keyword, AS | FROM))
     }
 
     pub fn starts_operand(&self, token: &Token) -> bool {
@@ -176,6 +201,16 @@ impl Reader<'_, '_> {
             && self.is_at(1, Kind::Word)
             && is_date_part(unit)
             && !is_alias
+    }
+
+    /// `(a).b` or `(t.a).b`.
+    fn is_field_of_name(&self) -> bool {
+        let close = (self.peek(0).close as usize).saturating_sub(self.at);
+        (close == 2 || close == 4 && self.is_at(2, Kind::Dot))
+            && self.is_at(close + 1, Kind::Dot)
+            && self.peek(1).is_name()
+            && self.peek(close + 2).is_name()
+            && !self.is_at(close + 3, Kind::LParen)
     }
 
     /// ClickHouse's `(a + b AS total)`.
@@ -261,12 +296,12 @@ impl Reader<'_, '_> {
 
     fn is_teradata_conversion(&self) -> bool {
         let (inside, after) = (self.peek(1), self.peek(2));
-        let is_phrase = matches!(inside.keyword, FORMAT | TITLE | NAMED | CASESPECIFIC | UPPERCASE)
-            || self.is_all(&[NONE, NOT, CASESPECIFIC]);
-        let is_type = self.is_type_name(inside)
-            && !self.previous().touches(self.peek(0))
-            && matches!(after.kind, Kind::LParen | Kind::RParen | Kind::Comma);
-        self.rules.teradata_forms && (is_phrase || is_type)
+        let is_type = || {
+            self.is_type_name(inside)
+                && !self.previous().touches(self.peek(0))
+                && matches!(after.kind, Kind::LParen | Kind::RParen | Kind::Comma)
+        };
+        self.grammar.is_teradata_phrase(self.at) || (self.rules.teradata_forms && is_type())
     }
 
     /// `cursor%NOTFOUND`, `SQL%ROWCOUNT`.

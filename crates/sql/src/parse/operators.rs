@@ -209,10 +209,17 @@ impl Grammar {
         };
         Some(match (token.kind, token.keyword) {
             (Kind::DoubleColon, _) => Precedence::DoubleColon,
-            (Kind::LParen, _) if rules.teradata_forms => Precedence::DoubleColon,
+            (Kind::LParen, _) if next.keyword == NAMED => Precedence::Is,
+            (Kind::LParen, _) if rules.teradata_forms || self.is_teradata_phrase(at) => {
+                Precedence::DoubleColon
+            }
             (Kind::Variable, _) if next.kind == Kind::DoubleColon => Precedence::DoubleColon,
             (Kind::Variable, _) if self.source.slice(token.span) == "?" && has_operand() => {
                 Precedence::PgOther
+            }
+            // Oracle allows `! =`, `< >` and `> =`.
+            (Kind::Bang | Kind::Compare, _) if matches!(next.kind, Kind::Eq | Kind::Compare) => {
+                Precedence::Eq
             }
             (_, DIV | MOD) if has_operand() => Precedence::MulDivModOp,
             (_, GLOB | MATCH | MATCH_ANY | MATCH_ALL | MATCH_PHRASE | CONTAINS)
@@ -220,7 +227,11 @@ impl Grammar {
             {
                 Precedence::Like
             }
-            (_, EQ | NE | LT | LE | GT | GE) if rules.teradata_forms && has_operand() => {
+            (_, EQ | NE | LT | LE | GT | GE)
+                if (rules.teradata_forms || rules.any_vendor)
+                    && has_operand()
+                    && !next.keyword.may_start_clause() =>
+            {
                 Precedence::Eq
             }
             (_, ISNULL) if next.kind != Kind::LParen => Precedence::Is,
@@ -237,6 +248,17 @@ impl Grammar {
             }
             _ => return None,
         })
+    }
+
+    /// Whether the `(` at `at` opens Teradata's `(FORMAT 'x')`, `(DATE, TITLE 'x')` or their like.
+    pub fn is_teradata_phrase(&self, at: usize) -> bool {
+        let is_phrase = |at: usize| match (self.token(at).keyword, self.token(at + 1)) {
+            (FORMAT | TITLE, next) => next.kind == Kind::String,
+            (NAMED, next) => next.is_name() && !next.keyword.is_reserved(),
+            (NOT, next) => next.keyword == CASESPECIFIC,
+            (keyword, _) => keyword == CASESPECIFIC,
+        };
+        is_phrase(at + 1) || (self.token(at + 2).kind == Kind::Comma && is_phrase(at + 3))
     }
 
     /// Turns sqlparser's tree into ours.
@@ -320,12 +342,14 @@ impl Dialect for Grammar {
         let at = self.position(parser);
         let (before, token, next) = (self.token(at - 1), self.token(at), self.token(at + 1));
         let precedence = match token.kind {
-            Kind::Comma | Kind::RParen | Kind::Bang | Kind::Dot => 0,
+            Kind::Comma | Kind::RParen | Kind::Dot => 0,
+            Kind::Bang if next.kind != Kind::Eq => 0,
             Kind::Colon => {
                 let is_path = before.touches(token) && token.touches(next);
                 return (!is_path && !self.source.rules.colon_paths).then_some(Ok(0));
             }
             // These are operators only before what they need; alone, they are aliases.
+            Kind::Word if token.keyword == SIMILAR && next.keyword != TO => 0,
             Kind::Word if token.keyword == MEMBER && next.keyword != OF => 0,
             Kind::Word if token.keyword == OPERATOR && next.kind != Kind::LParen => 0,
             _ => self.prec_value(self.own_precedence(at)?),
@@ -379,7 +403,12 @@ impl Reader<'_, '_> {
     fn own_operator(&mut self, left: Expr, precedence: u8) -> Read<Expr> {
         let token = self.peek(0);
         if token.kind == Kind::LParen {
+            let name = self.is_at(1, NAMED).then(|| self.ident_of(self.peek(2)));
             self.skip()?;
+            if let Some(name) = name.filter(|_| !matches!(left, Expr::Named(..))) {
+                let span = name.span;
+                return Ok(Expr::Named(name, Box::new(Spanned { expr: left, span })));
+            }
             return Ok(cast(left, Type::Unknown));
         }
         self.advance(1);
@@ -409,13 +438,16 @@ impl Reader<'_, '_> {
                 self.skip_parentheses()?;
                 return Ok(cast(left, Type::Unknown));
             }
-            _ if token.kind == Kind::Variable && self.rules.clickhouse_forms => {
-                let yes = self.nested(Self::expr)?;
-                self.expect(Kind::Colon)?;
-                operands.extend([yes, self.nested(Self::expr)?]);
+            // ClickHouse's `a ? b : c`, or PostgreSQL's `json ? key`.
+            _ if token.kind == Kind::Variable && self.rules.ternary => {
+                operands.push(self.nested(Self::expr)?);
+                if self.eat(Kind::Colon) {
+                    operands.push(self.nested(Self::expr)?);
+                }
             }
             _ => {
                 while self.eat_any(&[LIKE, UNION, EXCEPT, INTERSECT, ALL, DISTINCT]) {}
+                let _ = self.eat(Kind::Eq) || self.eat(Kind::Compare);
                 operands.push(self.expr_above(precedence)?);
             }
         }

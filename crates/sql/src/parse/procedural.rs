@@ -49,7 +49,7 @@ impl Reader<'_, '_> {
         } else if self.eat_any(&[CONDITION, ALIAS, EXCEPTION]) {
             self.skip_to(&[])?;
         }
-        if self.peek(0).is_name() && !self.is(DEFAULT) && !self.interrupts() {
+        if self.peek(0).is_name() && !self.is(DEFAULT) && !self.starts_statement() {
             self.data_type()?;
         }
         while matches!(self.keyword(), NOT | COLLATE | CHARSET | CHARACTER) {
@@ -126,6 +126,18 @@ impl Reader<'_, '_> {
         let next = self.peek(1);
         let assigns = matches!(next.kind, Kind::Assign);
         Ok(Some(match self.keyword() {
+            // A package or procedure may be named like a command: `audit.note(...)`.
+            keyword
+                if in_block
+                    && keyword != RETURN
+                    && !self.rules.transact
+                    && self.peek(0).touches(next)
+                    && (next.kind == Kind::Dot
+                        || next.kind == Kind::LParen && keyword.is_harmless())
+                    && !self.is_assignment() =>
+            {
+                return Ok(self.attempt(Self::bare_call));
+            }
             _ if assigns => Stmt::Assign(vec![self.assignment()?]),
             OPEN => {
                 self.advance(1);
@@ -191,7 +203,7 @@ impl Reader<'_, '_> {
 
     fn return_statement(&mut self) -> Read<Stmt> {
         self.advance(1);
-        if self.at_end() || self.interrupts() && !self.is(SELECT) && !self.is(WITH) {
+        if self.at_end() || self.starts_statement() && !matches!(self.keyword(), SELECT | WITH) {
             return Ok(Stmt::Other);
         }
         let returns_rows = self.eat(QUERY);

@@ -1,6 +1,10 @@
 //! Reads queries: WITH, set operations, SELECT and its clauses.
 
-use fieldline_model::Code;
+use fieldline_model::{Code, Name};
+use petgraph::{
+    algo::kosaraju_scc,
+    graph::{DiGraph, NodeIndex},
+};
 
 use super::reader::{Read, Reader};
 use crate::{
@@ -10,6 +14,7 @@ use crate::{
         Spanned, With,
     },
     lex::{Keyword::*, Kind},
+    names::NameIndex,
     types::Type,
 };
 
@@ -23,8 +28,11 @@ impl Reader<'_, '_> {
             SELECT | WITH => true,
             LOCKING | LOCK => matches!(next.keyword, ROW | TABLE | VIEW | DATABASE),
             SEL => {
-                self.rules.teradata_forms && self.starts_operand(next)
-                    || next.kind == Kind::Star && self.is_at(at + 2, FROM)
+                let before = self.token((self.at + at).saturating_sub(2));
+                let is_item = next.is_name() && !next.keyword.is_reserved()
+                    || next.kind == Kind::Star && self.is_at(at + 2, FROM);
+                is_item && before.keyword != CAST
+                    || self.rules.teradata_forms && self.starts_operand(next)
             }
             FROM => {
                 next.kind != Kind::Number
@@ -128,6 +136,7 @@ impl Reader<'_, '_> {
         if !self.eat(WITH) {
             return Ok(with);
         }
+        let mut reads = Vec::new();
         loop {
             with.recursive |= !self.is_at(1, AS) && self.eat(RECURSIVE);
             if self.eat(XMLNAMESPACES) {
@@ -137,9 +146,16 @@ impl Reader<'_, '_> {
                 self.expect(RETURN)?;
                 self.expr()?;
             } else {
+                let known = self.grammar.tables.borrow().len();
                 with.ctes.push(self.cte()?);
+                if with.recursive {
+                    reads.push(self.grammar.tables.borrow()[known..].to_vec());
+                }
             }
             if !self.eat(Kind::Comma) || self.is(SELECT) || self.is(INSERT) {
+                if reads.len() == with.ctes.len() {
+                    with.ctes = in_dependency_order(with.ctes, &reads);
+                }
                 return Ok(with);
             }
         }
@@ -351,6 +367,10 @@ impl Reader<'_, '_> {
             }
             WITH => match next.keyword {
                 ROLLUP | CUBE | TOTALS | TIES | UR | CS if !self.is_at(2, AS) => self.advance(2),
+                CHECK | READ if matches!(self.peek(2).keyword, OPTION | ONLY) => {
+                    self.advance(3);
+                    self.advance(if self.is(CONSTRAINT) { 2 } else { 0 });
+                }
                 _ => return Ok(false),
             },
             LOCK if next.keyword == IN => self.advance(4),
@@ -477,4 +497,18 @@ impl Reader<'_, '_> {
         }
         Ok(name)
     }
+}
+
+/// Under RECURSIVE, a CTE may read one that is written after it.
+fn in_dependency_order(ctes: Vec<Cte>, reads: &[Vec<Name>]) -> Vec<Cte> {
+    let index: NameIndex = ctes.iter().map(|cte| &cte.name.name).collect();
+    let mut graph = DiGraph::<(), ()>::new();
+    let nodes: Vec<NodeIndex> = ctes.iter().map(|_| graph.add_node(())).collect();
+    for (reader, names) in nodes.iter().zip(reads) {
+        for read in names.iter().flat_map(|name| index.positions(name)) {
+            graph.add_edge(*reader, nodes[read], ());
+        }
+    }
+    let mut ctes: Vec<_> = ctes.into_iter().map(Some).collect();
+    kosaraju_scc(&graph).concat().into_iter().filter_map(|node| ctes[node.index()].take()).collect()
 }

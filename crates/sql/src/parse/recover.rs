@@ -1,11 +1,19 @@
 //! Gets past a statement that cannot be read, and keeps the tables that can be seen in it.
 
+use fieldline_model::Code;
+
 use super::reader::Reader;
 use crate::{
     ast::{Problem, Stmt, TableName},
-    lex::{Keyword::*, Kind},
+    lex::{Keyword, Keyword::*, Kind},
     names,
 };
+
+const OFTEN_MISTYPED: &[Keyword] = &[
+    SELECT, FROM, WHERE, JOIN, GROUP, ORDER, HAVING, UNION, INSERT, INTO, OVERWRITE, UPDATE,
+    DELETE, MERGE, CREATE, TABLE, VALUES, PARTITION, LATERAL, INNER, LEFT, LIMIT, WHEN, THEN,
+    DISTINCT,
+];
 
 impl Reader<'_, '_> {
     /// Moves to the end of the statement that started at token `first`.
@@ -13,20 +21,50 @@ impl Reader<'_, '_> {
         self.at = first;
         let is_past_fault = |reader: &Self| reader.peek(0).span.start >= problem.span.end;
         while !self.at_end() {
-            // Without semicolons, the next statement is the next line that can only start one.
-            let is_next = self.rules.transact
-                && self.peek(0).starts_line
-                && self.starts_statement()
-                && !matches!(self.keyword(), SELECT | END | ELSE | SET | WITH);
+            // Without semicolons, the next statement is the next word that can only start one.
+            let is_clause = match self.keyword() {
+                SELECT | END | ELSE | WITH => true,
+                SET => self.is_at(2, Kind::Eq) || self.is_at(2, Kind::Dot),
+                INSERT | UPDATE | DELETE | MERGE => {
+                    matches!(self.token(first).keyword, WITH | MERGE)
+                }
+                _ => false,
+            };
+            let is_next = self.rules.transact && self.starts_statement() && !is_clause;
             if is_next && self.at > first && is_past_fault(self) {
                 break;
             }
             self.at = self.at.max(self.peek(0).close as usize) + 1;
         }
         let end = self.at;
+        let problem = self.misspelling(first, end, &problem).unwrap_or(problem);
         let (target, sources) = self.visible_tables(first, end);
         self.at = end;
         Stmt::Unknown { problem, target, sources }
+    }
+
+    /// A mistyped keyword is often read as an alias, so that the fault shows one word later.
+    fn misspelling(&self, first: usize, end: usize, problem: &Problem) -> Option<Problem> {
+        if !matches!(
+            problem.code,
+            Code::UnexpectedToken | Code::MissingToken | Code::UnknownStatement
+        ) {
+            return None;
+        }
+        let fault = first
+            + self.tokens[first..end].partition_point(|it| it.span.start < problem.span.start);
+        let nearby = [fault, fault.saturating_sub(1), fault + 1];
+        nearby.into_iter().filter(|at| (first..end).contains(at)).find_map(|at| {
+            let token = self.token(at);
+            let word = self.text(token).to_ascii_uppercase();
+            let is_word =
+                token.kind == Kind::Word && token.keyword == NONE && (4..12).contains(&word.len());
+            let is_near =
+                |keyword: &&Keyword| is_word && strsim::osa_distance(&word, keyword.name()) == 1;
+            let arguments =
+                vec![self.text(token).into(), OFTEN_MISTYPED.iter().find(is_near)?.name().into()];
+            Some(Problem { code: Code::MisspelledKeyword, span: token.span, arguments })
+        })
     }
 
     fn visible_tables(&mut self, first: usize, end: usize) -> (Option<TableName>, Vec<TableName>) {
@@ -57,6 +95,7 @@ impl Reader<'_, '_> {
                 }
             }
             let writes = matches!(token.keyword, TABLE | VIEW | UPDATE)
+                || token.keyword == INSERT && self.peek(1).keyword == NONE && self.is_at(2, SELECT)
                 || matches!(token.keyword, INTO | OVERWRITE)
                     && matches!(before.keyword, INSERT | MERGE | REPLACE | IGNORE | COPY)
                 || token.keyword == FROM && before.keyword == DELETE;
@@ -80,7 +119,15 @@ impl Reader<'_, '_> {
                 {
                     target = Some(name)
                 }
-                Ok(name) if !writes && !self.is(Kind::LParen) => sources.push(name),
+                Ok(name) if !writes && !self.is(Kind::LParen) => {
+                    sources.push(name);
+                    while self.alias(true).is_ok()
+                        && self.eat(Kind::Comma)
+                        && self.peek(0).is_name()
+                    {
+                        sources.extend(self.table_name().ok().filter(|_| !self.is(Kind::LParen)));
+                    }
+                }
                 _ => {}
             }
         }

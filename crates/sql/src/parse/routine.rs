@@ -1,10 +1,10 @@
 //! Reads the header of a procedure, function, package, trigger or macro, up to its body.
 
-use fieldline_model::{Name, Span};
+use fieldline_model::{DatasetKind, Name, Span};
 
 use super::reader::{Read, Reader};
 use crate::{
-    ast::{Routine, TableName},
+    ast::{Create, Routine, TableName},
     lex::{Keyword, Keyword::*, Kind},
     names,
 };
@@ -61,8 +61,14 @@ impl Reader<'_, '_> {
         }
         self.eat_all(&[IF, NOT, EXISTS]);
         let name = self.object_name()?;
-        let mut routine =
-            Routine { name, parameters: Vec::new(), trigger: None, calls: None, foreign: None };
+        let mut routine = Routine {
+            name,
+            parameters: Vec::new(),
+            trigger: None,
+            calls: None,
+            result: None,
+            foreign: None,
+        };
         if self.is(Kind::LParen) {
             routine.parameters = self.parameters()?;
         }
@@ -96,10 +102,17 @@ impl Reader<'_, '_> {
     fn routine_body(&mut self, kind: Keyword, routine: &mut Routine) -> Read<RoutineBody> {
         let mut after_row = false;
         loop {
-            let (before, token, next) = (self.previous(), self.peek(0), self.peek(1));
+            let (token, next) = (self.peek(0), self.peek(1));
             match token.keyword {
                 _ if self.at_end() => return Ok(RoutineBody::Absent),
-                _ if token.kind == Kind::Variable && before.keyword != RETURNS => {
+                _ if token.kind == Kind::Variable && next.keyword == TABLE => {
+                    let name = self.table_name()?;
+                    self.advance(1);
+                    let mut create = Create::new(name, DatasetKind::Table);
+                    self.table_elements(&mut create)?;
+                    routine.result = Some(Create { temporary: true, ..create });
+                }
+                _ if token.kind == Kind::Variable => {
                     routine.parameters.push(self.ident()?);
                     self.eat(AS);
                 }

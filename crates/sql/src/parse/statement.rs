@@ -117,6 +117,10 @@ impl Reader<'_, '_> {
                     );
                 }
             }
+            JOIN if self.is_at(1, INDEX) => {
+                self.advance(2);
+                return self.create_table(first, DatasetKind::View);
+            }
             ROUTINE if self.is_at(1, LOAD) => {
                 self.advance(2);
                 return self.routine_load();
@@ -281,7 +285,13 @@ impl Reader<'_, '_> {
 
     /// Whether another statement starts here, although no `;` came before.
     pub fn interrupts(&self) -> bool {
-        (self.rules.transact || self.peek(0).starts_line) && self.starts_statement()
+        let (token, next) = (self.peek(0), self.peek(1));
+        let surely_writes =
+            matches!((token.keyword, next.keyword), (INSERT | MERGE, INTO) | (DELETE, FROM))
+                || (token.keyword == UPDATE
+                    && (self.is_at(2, SET) || self.is_at(4, SET))
+                    && !next.keyword.is_reserved());
+        (self.rules.transact || token.starts_line || surely_writes) && self.starts_statement()
     }
 
     /// Whether the words here can only be the start of a statement.
@@ -289,10 +299,12 @@ impl Reader<'_, '_> {
         let (before, token, next) = (self.previous(), self.peek(0), self.peek(1));
         let is_listed = before.kind == Kind::Comma
             || matches!(before.keyword, GRANT | REVOKE | DENY | FOR | OF | OR | AFTER | BEFORE)
-            || (before.keyword == ON && !token.starts_line);
+            // `ON DELETE CASCADE`, as against `SET NOCOUNT ON DELETE FROM t`.
+|| (before.keyword == ON && matches!(token.keyword, DELETE | UPDATE)
+    && matches!(next.keyword, CASCADE | SET | NO | RESTRICT | CURRENT_TIMESTAMP | NOW));
         let names_object = next.is_name() && !matches!(next.keyword, ON | WHERE | TO | OF)
             || next.kind == Kind::Variable;
-        let is_batch = self.rules.transact || (self.rules.any_vendor && token.starts_line);
+        let is_batch = self.rules.transact || self.rules.any_vendor;
         match token.keyword {
             NONE => false,
             _ if is_listed => false,
@@ -356,6 +368,7 @@ impl Reader<'_, '_> {
         let ends = self.at_end()
             || self.interrupts()
             || has_body
+            || (self.rules.any_vendor && self.starts_statement())
             || matches!(self.keyword(), END | ELSE | UNTIL);
         if ends { Ok(()) } else { Err(self.unexpected()) }
     }

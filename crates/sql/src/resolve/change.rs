@@ -218,8 +218,11 @@ impl<'r> Resolver<'r> {
             true => self.owner(candidates, column),
             false => relation,
         };
-        if let Some(old) = self.lookup(relation, &column.name, place).filter(|_| keeps_old) {
-            self.graph.feed(value, Input::computed(old.node));
+        if let Some(old) = self.lookup(relation, &column.name, place) {
+            self.attest(old.node);
+            if keeps_old {
+                self.graph.feed(value, Input::computed(old.node));
+            }
         }
         if let Some((output, name)) = self.changed_table(change, relation, Some(column), rows) {
             self.put(output, &name, Input::copy(value), place);

@@ -43,7 +43,7 @@ impl<'r> Resolver<'r> {
             self.graph.read(relation, liked);
         }
         if let Some(rows) = rows {
-            let by_name = is_typed && self.rules.ctas_by_name;
+            let by_name = is_typed && (self.rules.ctas_by_name || create.by_name);
             let listed = create.columns.iter().map(|column| column.name.clone());
             let mut listed: Vec<Ident> = listed.collect();
             if !listed.is_empty() {

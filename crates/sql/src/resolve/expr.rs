@@ -7,7 +7,7 @@ use fieldline_model::{IndirectKind, Name, TransformType};
 use super::{
     Resolver,
     graph::{Graph, Input, NodeId, RelationId, Role, Use},
-    scope::{Alias, AliasRule},
+    scope::{Alias, AliasRule, Scope},
 };
 use crate::{
     ast::{Call, Expr, Operator, Spanned, Window},
@@ -49,6 +49,7 @@ impl<'r> Resolver<'r> {
         let start = inputs.len();
         match expr {
             Expr::Name(path) => self.name(path, inputs),
+            Expr::Field(path) => self.field(path, inputs),
             Expr::Variable(path) => self.variable(path, inputs),
             Expr::Star(star) => {
                 let relation = self.graph.relation(self.place(star.span));
@@ -193,11 +194,15 @@ impl<'r> Resolver<'r> {
 
     /// The column that a method is called on, as in T-SQL's `t.doc.value(...)`.
     pub fn receiver(&mut self, call: &'r Call, transform: TransformType, inputs: &mut Vec<Input>) {
-        let is_method = |first: &str| {
-            let is_schema = ["main", "pg_catalog"].iter().any(|it| names::same(it, first));
-            functions::is_method(&call.function) || (self.rules.method_calls && !is_schema)
+        let [first, rest @ ..] = &call.path[..] else { return };
+        let is_method = || {
+            let is_schema = ["main", "pg_catalog"].iter().any(|it| names::same(it, &first.name));
+            let is_table = |scope: &Scope<'_>| scope.binding(&call.path[..1], false).is_some();
+            functions::is_method(&call.function)
+                || (self.rules.method_calls && !is_schema)
+                || (rest.len() > 1 && self.scopes.iter().any(is_table))
         };
-        if call.path.len() > 1 && is_method(&call.path[0].name) {
+        if !rest.is_empty() && is_method() {
             let start = inputs.len();
             self.name(&call.path[..call.path.len() - 1], inputs);
             inputs[start..].iter_mut().for_each(|input| input.transform = transform);

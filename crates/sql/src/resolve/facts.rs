@@ -147,7 +147,7 @@ impl Resolver<'_> {
                 source_column,
                 target_column: field.name.clone(),
                 transform_type: path.transform,
-                expression: self.quote(place),
+                expression: path.expression.map_or(Name::new_static(STAR), |_| self.quote(place)),
                 line: self.lines.line(span.start),
                 span,
                 confidence: path.certainty.min(self.certainty(path.node)).confidence(),
@@ -200,11 +200,11 @@ impl Resolver<'_> {
                 continue;
             }
             let node = &self.graph[path.node];
-            if node.origin != Origin::Derived {
+            if !matches!(node.origin, Origin::Derived | Origin::Passed) {
                 self.walk.ends.push(path);
                 continue;
             }
-            if self.graph[node.relation].kind.is_some() {
+            if node.origin == Origin::Derived && self.graph[node.relation].kind.is_some() {
                 path.within = node.relation;
             }
             for Input { node: next, transform, certainty } in node.inputs.iter().rev().copied() {
@@ -241,8 +241,9 @@ impl Resolver<'_> {
             hop.checked_sub(1).map(|at| self.walk.hops[at as usize])
         {
             let place = self.graph[node].place.unwrap_or_default();
-            let (relation, column) =
-                (self.graph[within].name.clone(), self.graph[node].name.clone());
+            let relation = self.graph[within].name.clone();
+            let is_scalar = self.graph[within].fields.is_empty();
+            let column = if is_scalar { relation.clone() } else { self.graph[node].name.clone() };
             via.push(Via {
                 relation,
                 column,

@@ -41,6 +41,17 @@ impl<'r> Resolver<'r> {
             for name in join.using.iter().rev() {
                 self.merge(join.kind, group, right, &name.name, self.place(name.span));
             }
+            if let Some(alias) = &join.using_alias {
+                let relation = self.graph.relation(place);
+                for Merged { name, found, .. } in self.scope().merged.clone() {
+                    self.graph.add_field(
+                        relation,
+                        Field { name, node: found.node, role: Role::Named, place },
+                    );
+                }
+                let binding = Binding::new(relation, Some(alias.name.clone()));
+                self.scope().bindings.push(Binding { reach: Reach::Qualified, ..binding });
+            }
             join.on.iter().for_each(|condition| self.key(IndirectKind::Join, condition));
             let bindings = &mut self.scope().bindings;
             let filtering = match join.kind {
@@ -190,6 +201,7 @@ impl<'r> Resolver<'r> {
         let relation = self.graph.relation(place);
         self.graph.show(relation, RelationKind::Dataset(dataset.kind), dataset.name.clone(), place);
         self.graph[relation].rest = Rest::Table(dataset.schema.clone());
+        self.graph[relation].reads_tables = true;
         self.graph.tables.insert(dataset.name.clone(), relation);
         relation
     }
@@ -306,6 +318,9 @@ impl<'r> Resolver<'r> {
                 self.rules.case.column(name, false),
                 if is_possible { Role::Implied } else { Role::Named },
             );
+        }
+        if function == "table" {
+            add(self.rules.case.column("column_value", false), Role::Implied);
         }
         if let Some(counter) = counter.filter(|_| counted == 0) {
             add(counter.name.clone(), Role::Named);

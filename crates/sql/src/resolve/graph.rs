@@ -89,6 +89,8 @@ pub enum Origin {
         attested: bool,
     },
     Derived,
+    /// Only the detail view has such a node, so it has no bearing on other facts.
+    Passed,
     /// One of its inputs, but it is not known which; with none, a name that nothing defines.
     Undecided,
 }
@@ -155,6 +157,8 @@ pub struct Relation {
     pub uses: Vec<Use>,
     /// The length of the longest chain of relations that it reads.
     pub depth: usize,
+    /// It is a table, or some table has a part in it.
+    pub reads_tables: bool,
     /// Kept for the detail view alone.
     pub nodes: Vec<NodeId>,
     pub visit: u32,
@@ -230,11 +234,12 @@ impl Graph {
 
     /// `node` as a column of `relation`, which only passes it on.
     pub fn pass(&mut self, relation: RelationId, name: &Name, node: NodeId) -> NodeId {
-        if self.detailed {
-            self.node(relation, name.clone(), vec![Input::copy(node)], None)
-        } else {
-            node
+        if !self.detailed {
+            return node;
         }
+        let passed = self.node(relation, name.clone(), vec![Input::copy(node)], None);
+        self[passed].origin = Origin::Passed;
+        passed
     }
 
     pub fn add_field(&mut self, relation: RelationId, field: Field) {
@@ -257,7 +262,8 @@ impl Graph {
     }
 
     pub fn read(&mut self, reader: RelationId, read: RelationId) {
-        let depth = self[read].depth + 1;
+        let (depth, reads_tables) = (self[read].depth + 1, self[read].reads_tables);
+        self[reader].reads_tables |= reads_tables;
         let reader = &mut self[reader];
         reader.depth = reader.depth.max(depth);
         if reader.reads.last() != Some(&read) {

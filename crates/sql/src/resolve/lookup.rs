@@ -18,16 +18,13 @@ impl Resolver<'_> {
             return Some(Found { node, sure: true });
         }
         if let Rest::Table(Some(table)) = &self.graph[relation].rest {
-            let is_open = table.is_open;
-            return match table.position(name).map(|at| table.columns[at].clone()) {
-                Some(column) => Some(Found {
-                    node: self.base(relation, &column.name, Some(&column)),
-                    sure: true,
-                }),
-                None => {
-                    is_open.then(|| Found { node: self.base(relation, name, None), sure: false })
-                }
-            };
+            if !table.is_open && table.position(name).is_none() {
+                return None;
+            }
+            let table = table.clone();
+            let column = table.position(name).map(|at| &table.columns[at]);
+            let node = self.base(relation, column.map_or(name, |it| &it.name), column);
+            return Some(Found { node, sure: column.is_some() });
         }
         match &self.graph[relation].rest {
             Rest::Table(_) => {

@@ -92,6 +92,8 @@ pub struct Resolver<'r> {
     source: &'r Arc<Source>,
     rules: Rules,
 
+    /// The statement names a table, and does not only use variables that hold some table's values.
+    names_tables: bool,
     scopes: Vec<Scope<'r>>,
     ctes: Vec<(&'r str, RelationId)>,
     values: Vec<CteValue<'r>>,
@@ -130,6 +132,7 @@ impl<'r> Resolver<'r> {
             graph,
             source,
             rules: source.rules,
+            names_tables: false,
             scopes: Vec::new(),
             ctes: Vec::new(),
             values: Vec::new(),
@@ -153,6 +156,7 @@ impl<'r> Resolver<'r> {
         blank: Statement,
     ) -> (Vec<Statement>, Vec<Effect>) {
         let place = self.place(parsed.span);
+        self.names_tables = !parsed.tables.is_empty();
         self.scopes.push(Scope::new(Graph::NOWHERE));
         self.statement(&parsed.stmt, place);
         let mut entries = Vec::with_capacity(self.outputs.len());

@@ -187,7 +187,7 @@ impl<'r> Resolver<'r> {
         place: Place,
     ) {
         let name = Name::new(path[0].trim_start_matches(':'));
-        let reads_tables = !self.graph[from].reads.is_empty();
+        let reads_tables = self.graph[from].reads_tables;
         if let (Some(table), Some(column), true) =
             (self.trigger_table(&name), path.get(1), reads_tables)
         {
@@ -315,15 +315,9 @@ impl<'r> Resolver<'r> {
         relation
     }
 
-    /// Reports the tables that a statement reads without writing any. Reading only variables
-    /// is nothing to report.
+    /// Reports the tables that a statement names without writing any.
     pub fn reads_only(&mut self, rows: RelationId, place: Place) {
-        let mut reads = self.graph[rows].reads.iter().map(|it| self.graph[*it].kind);
-        let is_variable = self.graph[rows].kind == Some(RelationKind::Variable);
-        if !is_variable
-            && self.outputs.is_empty()
-            && reads.any(|kind| kind != Some(RelationKind::Variable))
-        {
+        if self.names_tables && self.outputs.is_empty() && self.graph[rows].reads_tables {
             let output = self.output(StatementType::Select, None, place);
             self.graph.read(self.outputs[output].relation, rows);
         }

@@ -26,6 +26,7 @@ pub struct Scope<'r> {
     pub windows: &'r [(Ident, Window)],
     pub keys: &'r [Key],
     pub hierarchical: bool,
+    pub in_select_list: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -83,6 +84,7 @@ impl Scope<'_> {
             windows: &[],
             keys: &[],
             hierarchical: false,
+            in_select_list: false,
         }
     }
 
@@ -147,7 +149,8 @@ impl<'r> Resolver<'r> {
             Some((input, _)) if path.len() == 1 => inputs.push(input),
             Some((input, true)) => inputs.push(field(input)),
             Some((input, false)) if self.rules.struct_fields => {
-                inputs.push(field(input).with(Certainty::Assumed))
+                self.report(Code::AssumedStruct, self.place(first.span), [first.name.clone()]);
+                inputs.push(field(input).with(Certainty::Assumed));
             }
             // A constant or function of a package, or a variable declared elsewhere.
             _ if self.variables.in_block() && (path.len() > 1 || !in_query) => {}
@@ -157,6 +160,17 @@ impl<'r> Resolver<'r> {
                 self.report(code, place, [first.name.clone()]);
                 inputs.push(Input::copy(self.one_of(Vec::new(), &last.name, place)));
             }
+        }
+    }
+
+    /// `(x).field`, where `x` is a table or a column.
+    pub fn field(&mut self, path: &'r [Ident], inputs: &mut Vec<Input>) {
+        let (start, place) = (inputs.len(), self.place(path[0].span));
+        if self.is_variable(&path[0]) {
+            self.variable(path, inputs);
+        } else if !self.qualified_name(path, place, inputs) {
+            self.name(&path[..path.len() - 1], inputs);
+            inputs[start..].iter_mut().for_each(|it| it.transform = TransformType::Expression);
         }
     }
 
@@ -213,7 +227,7 @@ impl<'r> Resolver<'r> {
     }
 
     /// Notes that the table behind a node does have that column.
-    fn attest(&mut self, node: NodeId) {
+    pub fn attest(&mut self, node: NodeId) {
         if matches!(self.graph[node].origin, Origin::Base { declared: true, .. }) {
             return;
         }
@@ -229,7 +243,8 @@ impl<'r> Resolver<'r> {
             let scope = &self.scopes[depth];
             let alias = match scope.alias_rule {
                 AliasRule::Hidden => None,
-                rule => (scope.aliases.get(&names::key(&name.name)).copied())
+                rule => names::get(&scope.aliases, &name.name)
+                    .copied()
                     .filter(|alias| !alias.aggregates || rule != AliasRule::PlainAfterKnown),
             };
             if let Some(alias) = alias.filter(|_| self.rules.clickhouse_forms) {
@@ -239,14 +254,23 @@ impl<'r> Resolver<'r> {
             if let Some(Found { node, sure: true }) = found {
                 return Some((Input::copy(node), true));
             }
-            if let Some(alias) = alias {
+            // With no dialect to go by: nobody needs an alias to say a plain column again.
+            let is_renaming = |alias: &Alias| {
+                let inputs = &self.graph[alias.node].inputs;
+                matches!(inputs[..], [only] if only.transform == TransformType::Direct)
+            };
+            let in_select_list = self.rules.any_vendor && self.scopes[depth].in_select_list;
+            if let Some(alias) =
+                alias.filter(|it| !(in_select_list && found.is_some() && is_renaming(it)))
+            {
                 let certainty =
                     if found.is_some() { Certainty::Assumed } else { Certainty::Confirmed };
                 return Some((Input::copy(alias.node).with(certainty), true));
             }
-            let other = self
-                .named_value(name)
-                .or_else(|| self.row(depth, name, place).filter(|_| is_whole));
+            let other = self.named_value(name).or_else(|| {
+                let may_be_row = is_whole && (self.rules.row_values || found.is_none());
+                may_be_row.then(|| self.row(depth, name, place)).flatten()
+            });
             if let Some(node) = other {
                 return Some((Input::copy(node), true));
             }
@@ -317,9 +341,6 @@ impl<'r> Resolver<'r> {
 
     /// A table's alias used as a value, as in `to_json(t)`.
     fn row(&mut self, depth: usize, name: &Ident, place: Place) -> Option<NodeId> {
-        if !self.rules.row_values {
-            return None;
-        }
         let binding = self.scopes[depth].binding(std::slice::from_ref(name), false)?;
         let relation = binding.relation;
         // `SELECT status FROM status` more likely means a column.

@@ -47,8 +47,17 @@ impl<'r> Resolver<'r> {
         if self.rules.lateral_aliases {
             self.scope().alias_rule = AliasRule::AfterKnown;
         }
+        self.scope().in_select_list = true;
         for item in items {
             match item {
+                Item::Star(star) if !star.aliases.is_empty() => {
+                    let columns = self.graph.relation(self.place(star.span));
+                    self.expand_star(columns, star);
+                    let renamed = self.renamed(columns, &star.aliases);
+                    self.fields(renamed)
+                        .into_iter()
+                        .for_each(|it| self.graph.add_field(relation, it));
+                }
                 Item::Star(star) => self.expand_star(relation, star),
                 Item::Expr { value, aliases } => {
                     self.aggregates = false;
@@ -71,6 +80,7 @@ impl<'r> Resolver<'r> {
                 break;
             }
         }
+        self.scope().in_select_list = false;
         aggregating
     }
 
@@ -101,7 +111,8 @@ impl<'r> Resolver<'r> {
     pub fn output_name(&self, mut expr: &Expr, position: usize) -> Name {
         loop {
             expr = match expr {
-                Expr::Name(path) => return path[path.len() - 1].name.clone(),
+                Expr::Named(name, _) => return name.name.clone(),
+                Expr::Name(path) | Expr::Field(path) => return path[path.len() - 1].name.clone(),
                 Expr::Variable(path) if path.len() > 1 || !path[0].name.starts_with(['?', '@']) => {
                     return path[path.len() - 1].name.clone();
                 }

@@ -159,7 +159,8 @@ impl<'r> Resolver<'r> {
     /// `column.*`: the fields of a struct, which all count as that column.
     fn struct_star(&mut self, relation: RelationId, star: &'r Star) {
         let (place, mut inputs) = (self.place(star.span), Vec::new());
-        if self.rules.struct_fields || star.qualifier.len() > 1 {
+        let is_parenthesised = self.source.slice(star.span).starts_with('(');
+        if self.rules.struct_fields || star.qualifier.len() > 1 || is_parenthesised {
             self.name(&star.qualifier, &mut inputs);
         } else {
             self.report(Code::UnknownQualifier, place, [star.qualifier[0].name.clone()]);
