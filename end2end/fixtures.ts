@@ -36,6 +36,7 @@ export class Preview {
   async enter(sql: string): Promise<void> {
     await this.editor.evaluate((area: HTMLTextAreaElement, text) => {
       area.value = text;
+      area.setSelectionRange(0, 0);
       area.dispatchEvent(new InputEvent("input", { bubbles: true }));
     }, sql);
     await this.settled();

@@ -8,6 +8,8 @@ use fieldline_sql::{Highlight, highlight};
 /// How far before the screen the lexer starts. Only a comment or string that crosses that point
 /// gets wrong colours, and a keystroke costs the same in a text of any length.
 const LOOK_BACK: usize = 512 << 10;
+/// How far after the screen it goes on, to see a comment or string close.
+const LOOK_AHEAD: usize = 16 << 10;
 /// Lines longer than this in all are left without colours.
 const MOST_BYTES: usize = 48 << 10;
 
@@ -72,7 +74,8 @@ fn looks(text: &str, shown: &Range<usize>, dialect: Dialect, marks: &Marks<'_>) 
     };
     let far_back = text.floor_char_boundary(shown.start.saturating_sub(LOOK_BACK));
     let start = text[..far_back].rfind(";\n").map_or(far_back, |end| end + 2);
-    for (span, colour) in highlight(&text[start..shown.end], dialect) {
+    let end = text.floor_char_boundary(shown.end + LOOK_AHEAD);
+    for (span, colour) in highlight(&text[start..end], dialect) {
         let range = span.range();
         paint(start + range.start..start + range.end, &|look| look.colour = Some(colour));
     }
