@@ -111,7 +111,8 @@ pub struct Call {
     pub labels: Vec<(usize, Ident)>,
     /// What FILTER, ORDER BY, WITHIN GROUP and KEEP mention.
     pub modifiers: Vec<Expr>,
-    /// DISTINCT or a modifier shows that this is an aggregate, whatever its name.
+    pub distinct: bool,
+    /// A modifier shows that this is an aggregate, whatever its name.
     pub aggregates: bool,
     pub window: Option<Window>,
     /// The `b` of `a(i).b`.
@@ -225,6 +226,7 @@ impl Item {
 pub struct Star {
     pub qualifier: Vec<Ident>,
     pub except: Vec<Ident>,
+    pub except_qualified: Vec<Vec<Ident>>,
     pub replace: Vec<(Spanned, Ident)>,
     pub rename: Vec<(Ident, Ident)>,
     /// New names for all its columns.

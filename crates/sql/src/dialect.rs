@@ -128,6 +128,8 @@ rules! {
     execute_takes_text: Postgres | Redshift,
     /// `:name` may be a variable of psql.
     psql_variables: Generic | Postgres | Redshift,
+    /// The keys of a USING join come first even in `t.*`, and after a semi join.
+    using_keys_first: Spark | Databricks,
     /// `USER` is a function.
     user_function: Ansi | Oracle | Postgres | Tsql | Redshift | Teradata,
 }

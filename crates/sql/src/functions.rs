@@ -318,8 +318,6 @@ pub fn is_windowing(function: &str) -> bool {
 /// The columns of a table function that has no column list.
 pub fn generated_columns(function: &str) -> Option<&'static [&'static str]> {
     Some(match function {
-        "explode" | "explode_outer" => &["col", "key", "value"],
-        "posexplode" | "posexplode_outer" => &["pos", "col", "key", "value"],
         "flatten" => &["seq", "key", "path", "index", "value", "this"],
         "split_to_table" | "strtok_split_to_table" => &["seq", "index", "value"],
         "string_split" => &["value", "ordinal"],
@@ -336,6 +334,14 @@ pub fn generated_columns(function: &str) -> Option<&'static [&'static str]> {
         "generator" => &[],
         _ => return None,
     })
+}
+
+/// A function that Hive and Spark allow in a select list, where it may make several columns.
+pub fn is_generator(function: &str) -> bool {
+    matches!(
+        function.trim_end_matches("_outer"),
+        "explode" | "posexplode" | "inline" | "stack" | "json_tuple" | "parse_url_tuple"
+    )
 }
 
 /// A table function whose alias names each value that it returns.
@@ -386,6 +392,7 @@ pub fn result_type(function: &str, arguments: &[Type]) -> Type {
         | "substring" | "replace" | "regexp_replace" | "regexp_extract" | "lpad" | "rpad"
         | "md5" | "to_char" | "date_format" | "get_json_object" | "listagg" | "string_agg"
         | "group_concat" | "split_part" => Type::Text(0),
+        "map" | "str_to_map" | "map_from_arrays" | "map_from_entries" | "map_concat" => Type::Map,
         "to_date" | "date" | "current_date" | "curdate" => Type::Date,
         "to_timestamp" | "now" | "getdate" | "current_timestamp" | "systimestamp" => {
             Type::Timestamp

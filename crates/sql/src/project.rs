@@ -72,7 +72,7 @@ pub fn analyze(
 impl File {
     fn read(script: Script<'_>, given: &Catalog, options: &Options) -> File {
         let (source, problem) = script::source_of(script.text, options);
-        let statements: Vec<Parsed> = crate::parse::batches(&source).flatten().collect();
+        let statements = crate::parse::statements(&source);
         let mut tables = Tables::new(given, given, options);
         let [mut defines, mut uses, mut own] = <[FxHashSet<Name>; 3]>::default();
         for parsed in &statements {

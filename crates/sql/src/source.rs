@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Longer expressions are cut in facts, because each of their columns repeats them.
-const MAX_EXPRESSION_BYTES: usize = 4000;
+const MAX_EXPRESSION_BYTES: usize = 2000;
 const BLOCK_COPY: usize = 32;
 
 #[derive(Debug)]

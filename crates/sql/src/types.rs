@@ -25,6 +25,26 @@ pub enum Type {
     Date,
     Time,
     Timestamp,
+    Map,
+}
+
+/// The field names in `STRUCT<a: INT, b: STRING>`, `ROW(a INT)`, or an array of such.
+pub fn struct_fields(type_name: &str) -> Option<Vec<String>> {
+    let text = type_name.to_ascii_lowercase();
+    let element =
+        text.strip_prefix("array").map_or(&*text, |it| it.trim_start_matches([' ', '<', '(']));
+    let members = element.strip_prefix("struct").or_else(|| element.strip_prefix("row"))?;
+    let members =
+        &type_name[type_name.len() - members.trim_start().strip_prefix(['<', '('])?.len()..];
+    let mut depth = 0;
+    let ends_member = |character: char| {
+        depth += i32::from("<(".contains(character)) - i32::from(">)".contains(character));
+        character == ',' && depth == 0
+    };
+    let name = |member: &str| {
+        Some(member.trim().split([':', ' ']).next()?.trim_matches(['`', '"']).to_owned())
+    };
+    members.split(ends_member).map(name).collect()
 }
 
 impl Type {
@@ -42,7 +62,9 @@ impl Type {
         let name = words.next().unwrap_or_default();
         let mut numbers = words.filter_map(|word| word.parse::<u32>().ok());
         let (first, second) = (numbers.next(), numbers.next());
-        if text.ends_with(']') && !text.starts_with('[') || text.contains(['<', '%']) {
+        if name == "map" {
+            return Type::Map;
+        } else if text.ends_with(']') && !text.starts_with('[') || text.contains(['<', '%']) {
             return Type::Unknown;
         }
         match name {
@@ -153,6 +175,7 @@ impl fmt::Display for Type {
             Type::Binary => "binary",
             Type::Date => "date",
             Type::Time => "time",
+            Type::Map => "map",
             Type::Timestamp => "timestamp",
         })
     }

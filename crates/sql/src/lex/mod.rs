@@ -178,7 +178,9 @@ impl<'a> Lexer<'a> {
             }
             b'/' if next == b'*' => self.block_comment(),
             b'/' if self.is_lone_slash() => self.take(1, Kind::Batch),
-            b'$' | b'{' | b'&' | b'#' if self.placeholder_end().is_some() => Some(self.word()),
+            b'$' | b'{' | b'&' | b'#' | b'@' if self.placeholder_end().is_some() => {
+                Some(self.word())
+            }
             b'{' if next == b'#' || next == b'%' => self.template_tag(next),
             b'#' if self.is_hash_comment() => self.comment(self.line_end()),
             b'#' if self.rules.hash_in_names && (is_name_byte(next) || next == b'#') => {
@@ -304,7 +306,7 @@ impl<'a> Lexer<'a> {
             self.at += length;
             plain |= length > 0;
             let byte = self.peek(0);
-            if !matches!(byte, b'$' | b'{' | b'&' | b'#' | 0x80..) || self.at_delimiter() {
+            if !matches!(byte, b'$' | b'{' | b'&' | b'#' | b'@' | 0x80..) || self.at_delimiter() {
                 break;
             }
             if let Some(end) = self.placeholder_end() {
@@ -334,7 +336,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// The end of the `${x}`, `#{x}`, `$(x)`, `{{ x }}`, `{x}` or `&x` that starts here.
+    /// The end of the `${x}`, `#{x}`, `$(x)`, `{{ x }}`, `{x}`, `@x@` or `&x` that starts here.
     fn placeholder_end(&mut self) -> Option<usize> {
         let rest = self.rest();
         let near = &rest[..rest.len().min(MAX_PLACEHOLDER_BYTES)];
@@ -352,6 +354,11 @@ impl<'a> Lexer<'a> {
             [b'{', ..] if name(1) > 0 && near.get(1 + name(1)) == Some(&b'}') => 2 + name(1),
             [b'{', ..] if self.rules.clickhouse_forms && near.get(1 + name(1)) == Some(&b':') => {
                 1 + memchr(b'}', near)?
+            }
+            [b'@', ..]
+                if name(1) > 0 && near.get(1 + name(1)) == Some(&b'@') && !self.rules.transact =>
+            {
+                2 + name(1)
             }
             [b'&', ..] if self.rules.sqlplus => {
                 let marks = 1 + usize::from(near.get(1) == Some(&b'&'));

@@ -10,7 +10,7 @@ use super::{
     routine::RoutineBody,
 };
 use crate::{
-    ast::{Flow, Parsed, Rows, Spanned, Stmt, TableName},
+    ast::{Flow, Parsed, Rows, Stmt, TableName},
     lex::{Keyword::*, Kind},
 };
 
@@ -57,6 +57,11 @@ impl Blocks {
                 Err(problem) => {
                     let unknown = reader.recover(first, *problem);
                     self.complete(reader.parsed(first, unknown), reader);
+                    match (reader.token(first).keyword, reader.previous().keyword) {
+                        (IF, THEN) => self.open(reader, Frame::Choice, Flow::Branch),
+                        (WHILE | FOR, LOOP | DO) => self.open(reader, Frame::Loop, Flow::Branch),
+                        _ => {}
+                    }
                 }
             }
             if reader.at == first {
@@ -242,19 +247,7 @@ impl Blocks {
     fn condition(&self, reader: &mut Reader<'_, '_>) -> Read<Parsed> {
         let first = reader.at;
         reader.advance(1);
-        let mut select = crate::ast::Select::default();
-        let value = reader.spanned()?;
-        // PL/pgSQL reads a condition as a query without its SELECT.
-        let value = match reader.is(FROM) {
-            true => {
-                let span = value.span;
-                select.items.push(crate::ast::Item::Expr { value, aliases: Vec::new() });
-                reader.clauses(&mut select)?;
-                let query = Box::new(crate::ast::Query::select(select, span));
-                Spanned { expr: crate::ast::Expr::Subquery(query), span }
-            }
-            false => value,
-        };
+        let value = reader.procedural_value()?;
         Ok(reader.parsed(first, Stmt::Evaluate(vec![value])))
     }
 
@@ -291,6 +284,8 @@ impl Blocks {
     fn end(&mut self, reader: &mut Reader<'_, '_>) -> Read<()> {
         reader.advance(1);
         let is_batch = reader.rules.transact || reader.interrupts();
+        let closes_branch =
+            !is_batch && matches!(reader.keyword(), IF | LOOP | CASE | WHILE | FOR | REPEAT);
         if !reader.eat_any(&[TRY, CATCH]) && !is_batch {
             // `END IF`, `END LOOP label`, `END name`.
             while reader.peek(0).is_name()
@@ -306,8 +301,11 @@ impl Blocks {
         ) {
             self.close(reader);
         }
-        if self.frames.last() != Some(&Frame::Batch) {
-            self.close(reader);
+        match self.frames.last() {
+            Some(Frame::Choice | Frame::Loop) => self.close(reader),
+            Some(Frame::Batch) => {}
+            _ if closes_branch => {}
+            _ => self.close(reader),
         }
         self.close_singles(reader);
         Ok(())

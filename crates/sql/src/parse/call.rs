@@ -17,6 +17,14 @@ impl Reader<'_, '_> {
             "cast" | "try_cast" | "safe_cast" | "trycast" | "treat" | "xmlcast" => {
                 return self.parenthesised(Self::cast);
             }
+            "identifier" if self.is_at(1, Kind::String) && self.is_at(2, Kind::RParen) => {
+                let (span, name) = (self.peek(1).span, self.parenthesised(Self::string)?);
+                let part = |part: &str| {
+                    let (bare, quoted) = (part.trim_matches(['"', '`']), part.starts_with('"'));
+                    Ident { name: self.rules.case.column(bare, quoted), span, quoted }
+                };
+                return Ok(Expr::Name(name.split('.').map(part).collect()));
+            }
             "convert" | "try_convert" => return self.parenthesised(Self::convert),
             _ => {}
         }
@@ -87,7 +95,7 @@ impl Reader<'_, '_> {
             return self.skip().and_then(|()| self.skip_parentheses());
         }
         if self.is(DISTINCT) || self.is(ALL) {
-            call.aggregates |= self.next().keyword == DISTINCT;
+            call.distinct |= self.next().keyword == DISTINCT;
         }
         let next = self.peek(1);
         let is_marked = next.keyword == FROM

@@ -62,6 +62,7 @@ impl Reader<'_, '_> {
     fn delete(&mut self) -> Read<Change> {
         self.advance(1);
         self.change_modifiers()?;
+        self.eat(Kind::Star);
         self.eat(FROM);
         let targets = self.list(|reader| {
             let target = reader.factor()?;

@@ -459,6 +459,7 @@ impl Reader<'_, '_> {
                     }
                     self.skip()?;
                 }
+                AT if matches!(next.keyword, BRANCH | TAG | SNAPSHOT | COMMIT) => self.advance(3),
                 INDEXED if next.keyword == BY => self.advance(3),
                 NOT if next.keyword == INDEXED => self.advance(2),
                 FINAL if self.rules.clickhouse_forms || factor.alias.is_some() => self.advance(1),

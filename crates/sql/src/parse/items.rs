@@ -60,6 +60,7 @@ impl Reader<'_, '_> {
                     self.eat(PERCENT);
                     self.eat_all(&[WITH, TIES]);
                 }
+                FIRST | SKIP if next.kind == Kind::Number => self.advance(2),
                 UNIQUE | DISTINCTROW | HIGH_PRIORITY | STRAIGHT_JOIN | SQL_CALC_FOUND_ROWS
                 | SQL_NO_CACHE | SQL_CACHE | SQL_BIG_RESULT | SQL_SMALL_RESULT
                 | SQL_BUFFER_RESULT
@@ -201,7 +202,12 @@ impl Reader<'_, '_> {
             self.advance(1);
             self.eat(STRICT);
             match keyword {
-                EXCEPT | EXCLUDE => star.except.extend(self.one_or_list(Self::column_name)?),
+                EXCEPT | EXCLUDE => {
+                    let (plain, qualified): (Vec<_>, Vec<_>) =
+                        self.one_or_list(Self::path)?.into_iter().partition(|it| it.len() == 1);
+                    star.except.extend(plain.concat());
+                    star.except_qualified.extend(qualified);
+                }
                 REPLACE => star.replace.extend(self.one_or_list(|reader| {
                     let value = reader.spanned()?;
                     reader.eat(AS);

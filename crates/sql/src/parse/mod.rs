@@ -35,32 +35,78 @@ use crate::{
     threads,
 };
 
-/// The statements of a text, a batch at a time, so that a long script is never in memory whole.
-pub fn batches(source: &Arc<Source>) -> impl Iterator<Item = Vec<Parsed>> {
-    let mut pieces = pieces(source);
-    let mut blocks = Blocks::default();
-    std::iter::from_fn(move || {
-        let batch: Vec<_> = pieces.by_ref().take(threads::batch_size()).collect();
-        let is_done = batch.is_empty();
-        // Queries and writes read the same in any block, so they can be read ahead, in parallel.
-        let ahead = threads::map(&batch, |piece| plain_statement(source, piece.clone()));
-        for (piece, plain) in batch.into_iter().zip(ahead) {
-            match plain {
-                Some(parsed) if blocks.is_settled() => {
+/// Every statement of a text.
+pub fn statements(source: &Arc<Source>) -> Vec<Parsed> {
+    let mut batches = Batches::new(source);
+    std::iter::from_fn(|| batches.next(|_| None::<()>)).flat_map(|(_, parsed)| parsed).collect()
+}
+
+/// Reads a text a few statements at a time, so that a long script's trees are never all in memory.
+pub struct Batches<'s> {
+    source: &'s Arc<Source>,
+    /// The index of the next token.
+    at: usize,
+    blocks: Blocks,
+}
+
+enum Ahead<T> {
+    Used(T),
+    Parsed(Parsed),
+    Unread,
+}
+
+impl<'s> Batches<'s> {
+    pub fn new(source: &'s Arc<Source>) -> Self {
+        Batches { source, at: 0, blocks: Blocks::default() }
+    }
+
+    /// The next statements. Plain ones read the same in any block, so they are read in parallel.
+    /// Those that open the batch are offered to `use_now` on the thread that read them, and come
+    /// back as its results, up to the first that it declines.
+    pub fn next<T: Send>(
+        &mut self,
+        use_now: impl Fn(&Parsed) -> Option<T> + Sync,
+    ) -> Option<(Vec<T>, Vec<Parsed>)> {
+        let (source, blocks) = (self.source, &mut self.blocks);
+        let batch: Vec<_> = pieces_from(source, self.at).take(threads::batch_size()).collect();
+        self.at = batch.last()?.end + 1;
+        let is_query = |piece: &&Range<usize>| {
+            matches!(source.tokens[piece.start].keyword, SELECT | WITH | INSERT | MERGE | FROM)
+                && source.tokens[piece.end].kind == Kind::Semicolon
+        };
+        let offered = batch.iter().take_while(is_query).last().filter(|_| blocks.is_settled());
+        let ahead = threads::map(&batch, |piece| {
+            let Some(parsed) = plain_statement(source, piece.clone()) else { return Ahead::Unread };
+            let is_offered = offered.is_some_and(|last| piece.end <= last.end);
+            is_offered
+                .then(|| use_now(&parsed))
+                .flatten()
+                .map_or(Ahead::Parsed(parsed), Ahead::Used)
+        });
+        let mut used = Vec::new();
+        for (position, (piece, ahead)) in batch.into_iter().zip(ahead).enumerate() {
+            match ahead {
+                Ahead::Used(result) if used.len() == position => used.push(result),
+                Ahead::Parsed(parsed) if blocks.is_settled() => {
                     blocks.parsed.push(parsed);
-                    read_piece(source, piece.end..piece.end, &mut blocks);
+                    read_piece(source, piece.end..piece.end, blocks);
                 }
-                _ => read_piece(source, piece, &mut blocks),
+                _ => read_piece(source, piece, blocks),
             }
         }
-        (!is_done).then(|| mem::take(&mut blocks.parsed))
-    })
+        Some((used, mem::take(&mut blocks.parsed)))
+    }
 }
 
 /// The token ranges between terminators. Each ends at the index of its terminator.
 fn pieces(source: &Source) -> impl Iterator<Item = Range<usize>> {
-    let ends = source.tokens.iter().enumerate().filter(|(_, token)| token.ends_statement());
-    ends.scan(0, |start, (end, _)| Some(mem::replace(start, end + 1)..end))
+    pieces_from(source, 0)
+}
+
+fn pieces_from(source: &Source, first: usize) -> impl Iterator<Item = Range<usize>> {
+    let ends =
+        source.tokens.iter().enumerate().skip(first).filter(|(_, token)| token.ends_statement());
+    ends.scan(first, |start, (end, _)| Some(mem::replace(start, end + 1)..end))
 }
 
 fn read_piece(source: &Arc<Source>, piece: Range<usize>, blocks: &mut Blocks) {

@@ -239,7 +239,22 @@ impl Reader<'_, '_> {
         token.ends_statement()
             || matches!(token.kind, Kind::Comma | Kind::RParen)
             || matches!(token.keyword, FROM | UNION)
-            || (of_table && matches!(token.keyword, WHERE | ON | INNER | GROUP | ORDER | SET))
+            || (of_table
+                && matches!(
+                    token.keyword,
+                    WHERE
+                        | ON
+                        | JOIN
+                        | INNER
+                        | LEFT
+                        | RIGHT
+                        | FULL
+                        | CROSS
+                        | GROUP
+                        | ORDER
+                        | HAVING
+                        | SET
+                ))
     }
 
     /// Skips a data type, and gives its place.

@@ -50,6 +50,11 @@ impl Reader<'_, '_> {
                 Expr::Constant(Type::Unknown)
             }
             Kind::Number => Expr::Number(self.next().span),
+            // Rows of VALUES then need no operator parser.
+            Kind::Minus if next.kind == Kind::Number => {
+                self.advance(2);
+                Expr::Number(self.span_from(self.at - 2))
+            }
             Kind::String if next.kind == Kind::Dot => self.name_or_call()?,
             Kind::String => self.strings(),
             Kind::Variable => self.variable()?,
@@ -154,7 +159,9 @@ impl Reader<'_, '_> {
             }
             _ if next.kind == Kind::String && self.is_type_name(token) => self.typed_literal(),
             DATE | TIMESTAMP if next.kind == Kind::Placeholder => self.typed_literal(),
-            LEFT | RIGHT | VALUES | EXISTS | DEFAULT | TABLE if next.kind == Kind::LParen => {
+            LEFT | RIGHT | VALUES | EXISTS | DEFAULT | TABLE | IS | LIKE
+                if next.kind == Kind::LParen =>
+            {
                 self.name_or_call()?
             }
             keyword if keyword.is_reserved() && !self.is_reserved_name() => {

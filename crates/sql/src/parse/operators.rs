@@ -164,7 +164,19 @@ impl Grammar {
             let location = Location { line, column: 1 };
             TokenWithSpan::new(lower(token), SqlSpan::new(location, location))
         };
-        tokens.map(located).collect()
+        let mut lowered: Vec<_> = tokens.map(located).collect();
+        // Flink's `CASE a WHEN 1, 2 THEN ...` lists alternatives.
+        for when in (self.first..self.last).filter(|at| self.token(*at).keyword == WHEN) {
+            let mut at = when + 1;
+            while self.token(at + 1).kind == Kind::Comma
+                && !self.token(at).ends_statement()
+                && at < self.last
+            {
+                lowered[at + 1 - self.first].token = SqlToken::Arrow;
+                at += 2;
+            }
+        }
+        lowered
     }
 
     fn keep(&self, operand: Expr) -> usize {
@@ -221,6 +233,16 @@ impl Grammar {
             (Kind::Bang | Kind::Compare, _) if matches!(next.kind, Kind::Eq | Kind::Compare) => {
                 Precedence::Eq
             }
+            // PostgreSQL's own operators, such as `&<` and `OPERATOR(s.+)`.
+            (Kind::Operator | Kind::Pipe, _) if is_symbol(next) && token.touches(next) => {
+                Precedence::PgOther
+            }
+            (Kind::Compare | Kind::Concat | Kind::Tilde, _)
+                if is_symbol(next) && token.touches(next) =>
+            {
+                Precedence::PgOther
+            }
+            (_, OPERATOR) if next.kind == Kind::LParen => Precedence::PgOther,
             (_, DIV | MOD) if has_operand() => Precedence::MulDivModOp,
             (_, GLOB | MATCH | MATCH_ANY | MATCH_ALL | MATCH_PHRASE | CONTAINS)
                 if has_operand() =>
@@ -342,7 +364,10 @@ impl Dialect for Grammar {
         let at = self.position(parser);
         let (before, token, next) = (self.token(at - 1), self.token(at), self.token(at + 1));
         let precedence = match token.kind {
-            Kind::Comma | Kind::RParen | Kind::Dot => 0,
+            Kind::Comma => return None,
+            Kind::RParen | Kind::Dot => 0,
+            // The end of `LIMIT 10%`.
+            Kind::Operator if next.ends_statement() || next.closes() => 0,
             Kind::Bang if next.kind != Kind::Eq => 0,
             Kind::Colon => {
                 let is_path = before.touches(token) && token.touches(next);
@@ -351,7 +376,7 @@ impl Dialect for Grammar {
             // These are operators only before what they need; alone, they are aliases.
             Kind::Word if token.keyword == SIMILAR && next.keyword != TO => 0,
             Kind::Word if token.keyword == MEMBER && next.keyword != OF => 0,
-            Kind::Word if token.keyword == OPERATOR && next.kind != Kind::LParen => 0,
+
             _ => self.prec_value(self.own_precedence(at)?),
         };
         Some(Ok(precedence))
@@ -447,13 +472,24 @@ impl Reader<'_, '_> {
             }
             _ => {
                 while self.eat_any(&[LIKE, UNION, EXCEPT, INTERSECT, ALL, DISTINCT]) {}
-                let _ = self.eat(Kind::Eq) || self.eat(Kind::Compare);
+                while is_symbol(self.peek(0))
+                    && !(self.text(self.peek(0)) == "@" && !self.previous().touches(self.peek(0)))
+                {
+                    self.advance(1);
+                }
+                if token.keyword == OPERATOR {
+                    self.skip()?;
+                }
                 operands.push(self.expr_above(precedence)?);
             }
         }
         let operator = if token.keyword == IS { Operator::Predicate } else { Operator::Other };
         Ok(chain(left, operator, operands.into_iter()))
     }
+}
+
+fn is_symbol(token: &Token) -> bool {
+    matches!(token.kind, Kind::Eq | Kind::Compare | Kind::Operator | Kind::Concat | Kind::Pipe)
 }
 
 /// A cast of a cast replaces it, so that a chain of them adds no depth.
@@ -581,7 +617,7 @@ fn lower(token: &Token) -> SqlToken {
         Kind::Word | Kind::Quoted | Kind::Placeholder | Kind::Variable => {
             let keyword = keywords!(
                 AND OR XOR NOT IS NULL NOTNULL IN GLOBAL BETWEEN LIKE ILIKE RLIKE REGEXP SIMILAR TO
-                ESCAPE OVERLAPS MEMBER OF OPERATOR AT TIME ZONE COLLATE CASE WHEN THEN ELSE END
+                ESCAPE OVERLAPS MEMBER OF AT TIME ZONE COLLATE CASE WHEN THEN ELSE END
             );
             SqlToken::Word(Word { value: String::new(), quote_style: None, keyword })
         }

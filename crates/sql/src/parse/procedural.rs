@@ -7,7 +7,9 @@ use super::{
     reader::{Read, Reader},
 };
 use crate::{
-    ast::{Call, Expr, Ident, Query, Rows, Select, Spanned, Stmt, TableName, Write},
+    ast::{
+        Assignment, Call, Expr, Ident, Item, Query, Rows, Select, Spanned, Stmt, TableName, Write,
+    },
     lex::{Keyword::*, Kind, string_text},
     names,
 };
@@ -138,7 +140,7 @@ impl Reader<'_, '_> {
             {
                 return Ok(self.attempt(Self::bare_call));
             }
-            _ if assigns => Stmt::Assign(vec![self.assignment()?]),
+            _ if assigns => self.variable_assignment()?,
             OPEN => {
                 self.advance(1);
                 self.eat(Kind::Colon);
@@ -158,7 +160,7 @@ impl Reader<'_, '_> {
                 return Ok(None);
             }
             _ if self.is_assignment() && (in_block || self.is(Kind::Colon)) => {
-                Stmt::Assign(vec![self.assignment()?])
+                self.variable_assignment()?
             }
             _ if in_block && self.peek(0).is_name() => match self.attempt(Self::bare_call) {
                 Some(call) => call,
@@ -166,6 +168,29 @@ impl Reader<'_, '_> {
             },
             _ => return Ok(None),
         }))
+    }
+
+    /// An expression, which PL/pgSQL reads as a query without its SELECT.
+    pub fn procedural_value(&mut self) -> Read<Spanned> {
+        let value = self.spanned()?;
+        self.with_query_clauses(value)
+    }
+
+    fn with_query_clauses(&mut self, value: Spanned) -> Read<Spanned> {
+        if !self.is(FROM) {
+            return Ok(value);
+        }
+        let span = value.span;
+        let mut select =
+            Select { items: vec![Item::Expr { value, aliases: Vec::new() }], ..Select::default() };
+        self.clauses(&mut select)?;
+        Ok(Spanned { expr: Expr::Subquery(Box::new(Query::select(select, span))), span })
+    }
+
+    fn variable_assignment(&mut self) -> Read<Stmt> {
+        let assignment = self.assignment()?;
+        let value = self.with_query_clauses(assignment.value)?;
+        Ok(Stmt::Assign(vec![Assignment { value, ..assignment }]))
     }
 
     /// Whether `a.b(1).c :=` starts here.
@@ -216,7 +241,7 @@ impl Reader<'_, '_> {
             return Ok(data(Write::Query { query: self.query()?, into: None }));
         }
         self.eat(NEXT);
-        Ok(if self.at_end() { Stmt::Other } else { Stmt::Evaluate(vec![self.spanned()?]) })
+        Ok(if self.at_end() { Stmt::Other } else { Stmt::Evaluate(vec![self.procedural_value()?]) })
     }
 
     /// PL/SQL's `package.procedure(a, b);`.
@@ -236,7 +261,7 @@ impl Reader<'_, '_> {
                 let mut select = Select::default();
                 self.select_list(&mut select)?;
                 self.clauses(&mut select)?;
-                if let (true, [crate::ast::Item::Expr { value, .. }]) =
+                if let (true, [Item::Expr { value, .. }]) =
                     (select.from.is_empty(), &select.items[..])
                     && matches!(value.expr, Expr::Call(_))
                 {

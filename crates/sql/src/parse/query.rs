@@ -39,6 +39,7 @@ impl Reader<'_, '_> {
                     && self.token((self.at + at).saturating_sub(2)).keyword != TRIM
             }
             // Not MySQL's `VALUES(column)`.
+            VALUES if matches!(next.kind, Kind::RParen | Kind::Comma) => false,
             VALUES => {
                 at == 0 && self.previous().kind != Kind::LParen
                     || !(self.is_at(at + 2, Kind::Word) && self.is_at(at + 3, Kind::RParen))
@@ -338,7 +339,7 @@ impl Reader<'_, '_> {
                 if !self.eat(ALL) {
                     self.list(Self::term)?;
                 }
-                while self.eat_any(&[ROW, ROWS, PERCENT]) {}
+                while self.eat_any(&[ROW, ROWS, PERCENT]) || self.eat(Kind::Operator) {}
                 if self.eat(BY) {
                     self.list(Self::expr)?;
                 }

@@ -5,14 +5,14 @@ use fieldline_model::Code;
 use super::reader::Reader;
 use crate::{
     ast::{Problem, Stmt, TableName},
-    lex::{Keyword, Keyword::*, Kind},
+    lex::{Keyword, Keyword::*, Kind, Token},
     names,
 };
 
 const OFTEN_MISTYPED: &[Keyword] = &[
     SELECT, FROM, WHERE, JOIN, GROUP, ORDER, HAVING, UNION, INSERT, INTO, OVERWRITE, UPDATE,
     DELETE, MERGE, CREATE, TABLE, VALUES, PARTITION, LATERAL, INNER, LEFT, LIMIT, WHEN, THEN,
-    DISTINCT,
+    DISTINCT, VIEW, PROCEDURE,
 ];
 
 impl Reader<'_, '_> {
@@ -20,7 +20,14 @@ impl Reader<'_, '_> {
     pub fn recover(&mut self, first: usize, problem: Problem) -> Stmt {
         self.at = first;
         let is_past_fault = |reader: &Self| reader.peek(0).span.start >= problem.span.end;
+        let is_header = matches!(self.keyword(), IF | ELSIF | ELSEIF | WHILE | FOR);
+        let mut open_cases = 0;
         while !self.at_end() {
+            // A bad condition ends at its THEN or LOOP, and the statement under it is still read.
+            open_cases += i32::from(self.is(CASE)) - i32::from(self.is(END));
+            if is_header && open_cases <= 0 && self.eat_any(&[THEN, LOOP, DO]) {
+                break;
+            }
             // Without semicolons, the next statement is the next word that can only start one.
             let is_clause = match self.keyword() {
                 SELECT | END | ELSE | WITH => true,
@@ -56,15 +63,20 @@ impl Reader<'_, '_> {
         let nearby = [fault, fault.saturating_sub(1), fault + 1];
         nearby.into_iter().filter(|at| (first..end).contains(at)).find_map(|at| {
             let token = self.token(at);
-            let word = self.text(token).to_ascii_uppercase();
-            let is_word =
-                token.kind == Kind::Word && token.keyword == NONE && (4..12).contains(&word.len());
-            let is_near =
-                |keyword: &&Keyword| is_word && strsim::osa_distance(&word, keyword.name()) == 1;
             let arguments =
-                vec![self.text(token).into(), OFTEN_MISTYPED.iter().find(is_near)?.name().into()];
+                vec![self.text(token).into(), self.intended_keyword(token)?.name().into()];
             Some(Problem { code: Code::MisspelledKeyword, span: token.span, arguments })
         })
+    }
+
+    /// The keyword that a word is one slip away from.
+    pub fn intended_keyword(&self, token: &Token) -> Option<Keyword> {
+        let word = self.text(token);
+        if token.kind != Kind::Word || token.keyword != NONE || !(4..12).contains(&word.len()) {
+            return None;
+        }
+        let word = word.to_ascii_uppercase();
+        OFTEN_MISTYPED.iter().copied().find(|it| strsim::osa_distance(&word, it.name()) == 1)
     }
 
     fn visible_tables(&mut self, first: usize, end: usize) -> (Option<TableName>, Vec<TableName>) {

@@ -161,17 +161,17 @@ impl Reader<'_, '_> {
                 {
                     self.advance(1)
                 }
+                // A modifier that is not listed above.
+                NONE if self.is(Kind::Word) && matches!(self.peek(1).keyword, TABLE | VIEW) => {
+                    self.advance(1)
+                }
                 NONE => {
-                    let rest = &self.tokens[self.at..];
-                    let has_query = rest.iter().take(4096).any(|token| token.keyword == SELECT);
-                    let has_columns = rest.iter().take(8).any(|token| token.kind == Kind::LParen)
-                        && rest.iter().take(12).any(|token| self.is_type_name(token));
+                    let mut pairs = self.tokens[self.at..].windows(2).take(4096);
+                    let has_query = pairs
+                        .any(|it| it[0].keyword == AS && matches!(it[1].keyword, SELECT | WITH));
                     let is_typo = !self.is(Kind::Word)
-                        || (has_query || has_columns)
-                            && !self.is_at(1, POLICY)
-                            && !self.is_at(2, POLICY)
-                            && !self.is_at(1, INDEX)
-                            && !self.is_at(2, INDEX);
+                        || has_query
+                        || self.intended_keyword(self.peek(0)).is_some();
                     return Ok(if is_typo { NONE } else { OBJECT });
                 }
                 keyword => return Ok(keyword),

@@ -73,7 +73,9 @@ impl<'r> Resolver<'r> {
             let is_table = matches!(change.targets[0].factor.kind, FactorKind::Table(_));
             let ctes = (hides_ctes && is_table).then(|| mem::take(&mut self.ctes));
             self.joins(&change.targets);
-            self.ctes.extend(ctes.into_iter().flatten());
+            if let Some(ctes) = ctes {
+                self.ctes = ctes;
+            }
             let count = self.scope().bindings.len();
             self.joins(&change.from);
             return (0..count).collect();

@@ -7,6 +7,7 @@ use fieldline_model::{IndirectKind, Name, TransformType};
 use super::{
     Resolver,
     graph::{Graph, Input, NodeId, RelationId, Role, Use},
+    lookup::nth,
     scope::{Alias, AliasRule, Scope},
 };
 use crate::{
@@ -160,8 +161,8 @@ impl<'r> Resolver<'r> {
         if let Some(data_type) = self.special_call(call, inputs) {
             return data_type;
         }
-        let aggregates =
-            call.window.is_none() && (call.aggregates || functions::is_aggregate(&call.function));
+        let aggregates = call.window.is_none()
+            && (call.aggregates || call.distinct || functions::is_aggregate(&call.function));
         let inner = match (&call.window, aggregates) {
             (Some(_), _) => TransformType::Window,
             (None, true) => outer.max(TransformType::Aggregate),
@@ -173,6 +174,7 @@ impl<'r> Resolver<'r> {
             self.scope().alias_rule = AliasRule::PlainAfterKnown;
         }
         let counts_rows = call.function.starts_with("count")
+            && !call.distinct
             && matches!(&call.arguments[..], [Expr::Star(star)] if star.qualifier.is_empty());
         let mut types = [Type::Literal; 3];
         for (position, argument) in call.arguments.iter().enumerate().filter(|_| !counts_rows) {
@@ -232,6 +234,11 @@ impl<'r> Resolver<'r> {
     fn all_grouping_keys(&mut self, transform: TransformType, inputs: &mut Vec<Input>) {
         let keys = mem::take(&mut self.scope().keys);
         for key in keys.iter().filter(|key| key.clause == crate::ast::Clause::GroupBy) {
+            if let Expr::Number(span) = key.value.expr {
+                let (relation, position) = (self.scope().relation, self.source.slice(span).parse());
+                let output = position.ok().and_then(|it| nth(&self.graph[relation].fields, it));
+                inputs.extend(output.map(|node| Input { transform, ..Input::copy(node) }));
+            }
             self.mentions(&key.value.expr, transform, inputs);
         }
         self.scope().keys = keys;

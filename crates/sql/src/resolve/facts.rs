@@ -84,6 +84,24 @@ impl Resolver<'_> {
         found
     }
 
+    /// Gives `to` the tables and keys behind `from`, and returns the base columns behind `node`.
+    pub fn summarise(&mut self, node: NodeId, from: RelationId, to: RelationId) -> Vec<Input> {
+        let relations = self.reachable(from);
+        for relation in &relations {
+            if matches!(self.graph[*relation].rest, Rest::Table(_)) {
+                self.graph.read(to, *relation);
+            }
+        }
+        self.graph[to].uses = self.base_uses(&relations);
+        let walk = self.graph.next_walk();
+        self.trace(node, to, walk);
+        self.walk
+            .ends
+            .iter()
+            .map(|it| Input { node: it.node, transform: it.transform, certainty: it.certainty })
+            .collect()
+    }
+
     fn target_columns(&mut self, output: &Output, fields: &[Field]) -> Vec<Column> {
         let schema = output.target.as_ref().and_then(|it| it.schema.as_ref());
         let declared = |name: &str| schema.and_then(|it| Some(&it.columns[it.position(name)?]));
@@ -332,31 +350,32 @@ impl Resolver<'_> {
         (None, name, tables)
     }
 
-    fn indirect(&mut self, relations: &[RelationId]) -> Vec<IndirectLineage> {
+    /// The keys of some relations, each followed back to its base columns.
+    fn base_uses(&mut self, relations: &[RelationId]) -> Vec<Use> {
         let uses: Vec<Use> =
             relations.iter().flat_map(|it| &self.graph[*it].uses).copied().collect();
-        let (mut edges, mut seen) = (Vec::with_capacity(uses.len()), FxHashSet::default());
-        seen.reserve(uses.len());
+        let mut found = Vec::with_capacity(uses.len());
         for kind in
             [IndirectKind::Join, IndirectKind::Filter, IndirectKind::GroupBy, IndirectKind::Sort]
         {
             let walk = self.graph.next_walk();
-            for Use { node, place, .. } in uses.iter().filter(|it| it.kind == kind) {
-                self.trace(*node, super::Graph::NOWHERE, walk);
-                for at in 0..self.walk.ends.len() {
-                    let (source_table, source_column, _) =
-                        self.source(self.walk.ends[at].node, *place);
-                    if seen.insert((source_table.clone(), source_column.clone(), kind)) {
-                        let (expression, span) = (self.quote(*place), self.graph.locate(*place));
-                        edges.push(IndirectLineage {
-                            source_table,
-                            source_column,
-                            kind,
-                            expression,
-                            span,
-                        });
-                    }
-                }
+            for used in uses.iter().filter(|it| it.kind == kind) {
+                self.trace(used.node, super::Graph::NOWHERE, walk);
+                found.extend(self.walk.ends.iter().map(|end| Use { node: end.node, ..*used }));
+            }
+        }
+        found
+    }
+
+    fn indirect(&mut self, relations: &[RelationId]) -> Vec<IndirectLineage> {
+        let uses = self.base_uses(relations);
+        let mut edges = Vec::with_capacity(uses.len());
+        let mut seen = FxHashSet::with_capacity_and_hasher(uses.len(), Default::default());
+        for Use { node, kind, place } in uses {
+            let (source_table, source_column, _) = self.source(node, place);
+            if seen.insert((source_table.clone(), source_column.clone(), kind)) {
+                let (expression, span) = (self.quote(place), self.graph.locate(place));
+                edges.push(IndirectLineage { source_table, source_column, kind, expression, span });
             }
         }
         edges

@@ -205,6 +205,8 @@ impl<'r> Resolver<'r> {
         }
         let table =
             self.outputs[output].target.as_ref()?.schema.as_ref().filter(|it| !it.is_open)?;
+        let mut dynamic: Vec<Name> = dynamic.collect();
+        dynamic.sort_by_key(|name| table.position(name).unwrap_or(usize::MAX));
         let stored = table.columns.iter().filter(|it| !it.generated && !is_partition(&it.name));
         Some(stored.map(|column| column.name.clone()).chain(dynamic).collect())
     }

@@ -4,12 +4,14 @@
 //! variables comes back as [`Effect`]s, so that statements without any can run side by side.
 
 mod change;
+mod ctes;
 mod define;
 mod detail;
 mod dynamic;
 mod expr;
 mod facts;
 mod from;
+mod generate;
 mod graph;
 mod insert;
 mod lookup;
@@ -24,6 +26,7 @@ mod variables;
 
 use std::{mem, sync::Arc};
 
+use ctes::Ctes;
 pub use dynamic::{HOLE, Text};
 use fieldline_model::{
     Code, DatasetKind, Diagnostic, Language, Name, RelationKind, Severity, Span, Statement,
@@ -95,7 +98,7 @@ pub struct Resolver<'r> {
     /// The statement names a table, and does not only use variables that hold some table's values.
     names_tables: bool,
     scopes: Vec<Scope<'r>>,
-    ctes: Vec<(&'r str, RelationId)>,
+    ctes: Ctes,
     values: Vec<CteValue<'r>>,
     lambda_parameters: Vec<&'r str>,
     /// Whether the select item being read has met an aggregate.
@@ -134,7 +137,7 @@ impl<'r> Resolver<'r> {
             rules: source.rules,
             names_tables: false,
             scopes: Vec::new(),
-            ctes: Vec::new(),
+            ctes: Ctes::default(),
             values: Vec::new(),
             lambda_parameters: Vec::new(),
             aggregates: false,

@@ -12,6 +12,10 @@ use crate::{
     names,
 };
 
+/// A variable that is built up in more steps than this keeps only its base columns, so that each
+/// later statement need not walk the whole routine.
+const MAX_HISTORY: usize = 40;
+
 impl<'r> Resolver<'r> {
     pub fn is_variable(&self, name: &Ident) -> bool {
         self.variables.is_declared(&name.name) || self.trigger_table(&name.name).is_some()
@@ -203,9 +207,14 @@ impl<'r> Resolver<'r> {
         }
         let relation = self.graph.relation(place);
         self.graph.show(relation, RelationKind::Variable, name.clone(), place);
-        self.graph.read(relation, from);
+        let inputs = if self.graph[from].depth > MAX_HISTORY {
+            self.summarise(node, from, relation)
+        } else {
+            self.graph.read(relation, from);
+            vec![Input::copy(node)]
+        };
         let field = path.get(1).unwrap_or(&name).clone();
-        let node = self.graph.node(relation, field.clone(), vec![Input::copy(node)], None);
+        let node = self.graph.node(relation, field.clone(), inputs, None);
         let held = match path.len() {
             1 => Held::Scalar(node),
             _ => Held::Row(self.with_field(

@@ -12,7 +12,6 @@ use super::{
 use crate::{
     MAX_CHAIN,
     ast::{Body, Branch, Cte, CteBody, Ident, Query, Spanned, With},
-    names,
 };
 
 impl<'r> Resolver<'r> {
@@ -51,7 +50,7 @@ impl<'r> Resolver<'r> {
             };
             let place = self.place(cte.name.span);
             self.graph.show(relation, RelationKind::Cte, cte.name.name.clone(), place);
-            self.ctes.push((&cte.name.name, relation));
+            self.ctes.push(&cte.name.name, relation);
             if self.graph[relation].depth > MAX_CHAIN {
                 return self.refuse(Code::TooDeep, place, MAX_CHAIN);
             }
@@ -75,7 +74,7 @@ impl<'r> Resolver<'r> {
         let first = self.body(&branches[0].body, self.place(branches[0].span));
         let first = self.renamed(first, &cte.columns);
         let relation = self.start_set(first, self.place(query.span));
-        self.ctes.push((&cte.name.name, relation));
+        self.ctes.push(&cte.name.name, relation);
         branches[1..].iter().for_each(|branch| self.add_branch(relation, branch));
         self.ctes.truncate(count);
         relation
@@ -252,13 +251,5 @@ impl<'r> Resolver<'r> {
             self.graph.add_field(relation, Field { node, ..field.clone() });
         }
         relation
-    }
-
-    pub fn cte_named(&self, name: &str) -> Option<RelationId> {
-        self.ctes
-            .iter()
-            .rev()
-            .find(|(cte, _)| names::same(cte, name))
-            .map(|(_, relation)| *relation)
     }
 }

@@ -57,8 +57,7 @@ impl<'r> Resolver<'r> {
         }
         if pivot.values.is_empty() {
             let inputs = aggregates.iter().flat_map(|(inputs, ..)| inputs).copied().collect();
-            let node = self.graph.add_column(relation, Name::new_static(STAR), inputs, place);
-            self.open_from(relation, node);
+            self.spread(relation, None, inputs, place);
         }
         for value in &pivot.values {
             for (inputs, alias, place) in &aggregates {

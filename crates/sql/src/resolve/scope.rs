@@ -260,9 +260,16 @@ impl<'r> Resolver<'r> {
                 matches!(inputs[..], [only] if only.transform == TransformType::Direct)
             };
             let in_select_list = self.rules.any_vendor && self.scopes[depth].in_select_list;
-            if let Some(alias) =
-                alias.filter(|it| !(in_select_list && found.is_some() && is_renaming(it)))
-            {
+            let is_attested = |it: Found| {
+                matches!(
+                    self.graph[self.graph.root(it.node)].origin,
+                    Origin::Base { attested: true, .. }
+                )
+            };
+            let is_column = |alias: &Alias| {
+                found.is_some_and(|it| is_attested(it) || in_select_list && is_renaming(alias))
+            };
+            if let Some(alias) = alias.filter(|it| !is_column(it)) {
                 let certainty =
                     if found.is_some() { Certainty::Assumed } else { Certainty::Confirmed };
                 return Some((Input::copy(alias.node).with(certainty), true));
@@ -275,7 +282,15 @@ impl<'r> Resolver<'r> {
                 return Some((Input::copy(node), true));
             }
             if let Some(found) = found {
-                return Some((Input::copy(found.node), false));
+                // If its own tables lack the name, it is the column that an enclosing query is known to have.
+                let mut enclosing = (1..depth)
+                    .filter_map(|it| self.column_in(it, 0..usize::MAX, &name.name, place));
+                let certainty = if enclosing.any(|it| it.sure) {
+                    Certainty::Assumed
+                } else {
+                    Certainty::Confirmed
+                };
+                return Some((Input::copy(found.node).with(certainty), false));
             }
         }
         None

@@ -1,6 +1,7 @@
 //! Resolves one SELECT: its items, its stars, and the keys that pick and order its rows.
 
-use fieldline_model::{Code, IndirectKind, Name, STAR};
+use fieldline_model::{Code, IndirectKind, Name, STAR, TransformType};
+use rustc_hash::FxHashSet;
 use smol_str::format_smolstr;
 
 use super::{
@@ -11,7 +12,7 @@ use super::{
 };
 use crate::{
     ast::{Clause, Expr, Ident, Item, Key, Operator, Select, Spanned},
-    names,
+    functions, names,
 };
 
 impl<'r> Resolver<'r> {
@@ -42,8 +43,8 @@ impl<'r> Resolver<'r> {
     }
 
     /// Adds a select list to the current relation, and gives the columns that aggregate.
-    pub fn items(&mut self, relation: RelationId, items: &'r [Item]) -> Vec<NodeId> {
-        let mut aggregating = Vec::new();
+    pub fn items(&mut self, relation: RelationId, items: &'r [Item]) -> FxHashSet<NodeId> {
+        let mut aggregating = FxHashSet::default();
         if self.rules.lateral_aliases {
             self.scope().alias_rule = AliasRule::AfterKnown;
         }
@@ -89,8 +90,15 @@ impl<'r> Resolver<'r> {
         if aliases.is_empty() && matches!(value.expr, Expr::Placeholder(_)) {
             // It may stand for a list of columns, so later positions are not known.
             self.report(Code::UnknownPlaceholder, place, [self.graph.text(place)]);
-            let node = self.graph.add_column(relation, Name::new_static(STAR), Vec::new(), place);
-            return self.open_from(relation, node);
+            return self.spread(relation, None, Vec::new(), place);
+        }
+        if let (Expr::Call(call), []) = (&value.expr, aliases)
+            && functions::is_generator(&call.function)
+        {
+            let mut inputs = Vec::new();
+            self.mentions(&value.expr, TransformType::Direct, &mut inputs);
+            let columns = self.generated_columns(call, &inputs);
+            return self.spread(relation, columns, inputs, place);
         }
         let name = aliases
             .first()
@@ -117,9 +125,7 @@ impl<'r> Resolver<'r> {
                     return path[path.len() - 1].name.clone();
                 }
                 Expr::Cast(inner, _) => inner,
-                Expr::Call(call) if call.function.starts_with("explode") => {
-                    return self.rules.case.column("col", false);
-                }
+
                 Expr::Call(call) if self.rules.calls_name_columns => return call.function.clone(),
                 Expr::Operator(Operator::Access, operands) => match operands.first() {
                     Some(Expr::Call(call)) if call.field.is_some() => {

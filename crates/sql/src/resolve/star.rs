@@ -50,9 +50,21 @@ impl<'r> Resolver<'r> {
             if binding.reach == Reach::Qualified {
                 continue;
             }
-            let is_shown = |name: &str| {
-                is_wanted(name) && !binding.hidden.iter().any(|it| names::same(it, name))
+            let is_own = |path: &&Vec<Ident>| {
+                let owner = self
+                    .scopes
+                    .iter()
+                    .rev()
+                    .find_map(|it| it.binding(&path[..path.len() - 1], false));
+                owner.is_some_and(|it| {
+                    (it.relation, &it.alias) == (binding.relation, &binding.alias)
+                })
             };
+            let own = star.except_qualified.iter().filter(is_own).filter_map(|path| path.last());
+            let hidden: Vec<Name> =
+                own.map(|it| &it.name).chain(&binding.hidden).cloned().collect();
+            let is_shown =
+                |name: &str| is_wanted(name) && !hidden.iter().any(|it| names::same(it, name));
             let mut has_rest = false;
             for field in self.fields(binding.relation).into_iter().filter(|it| is_shown(&it.name)) {
                 has_rest |= field.role == Role::Open;
@@ -61,8 +73,7 @@ impl<'r> Resolver<'r> {
             }
             if has_rest {
                 let left_out = star.except.iter().chain(star.rename.iter().map(|(old, _)| old));
-                let except =
-                    left_out.map(|it| it.name.clone()).chain(binding.hidden.iter().cloned());
+                let except = left_out.map(|it| it.name.clone()).chain(hidden);
                 self.add_star_source(relation, binding.relation, except.collect());
             }
             is_open |= has_rest;
@@ -149,11 +160,20 @@ impl<'r> Resolver<'r> {
         }
         let find =
             |hidden| self.scopes.iter().rev().find_map(|it| it.binding(&star.qualifier, hidden));
-        let relation = match find(false).or_else(|| find(true)) {
-            Some(binding) => binding.relation,
-            None => self.record(&star.qualifier)?,
+        let Some(binding) = find(false).or_else(|| find(true)).cloned() else {
+            return Some((vec![Binding::new(self.record(&star.qualifier)?, None)], Vec::new()));
         };
-        Some((vec![Binding::new(relation, None)], Vec::new()))
+        let mut whole = Binding { hidden: Vec::new(), reach: Reach::Normal, ..binding };
+        let mut keys = Vec::new();
+        if self.rules.using_keys_first {
+            let place = self.place(star.span);
+            for name in &binding.hidden {
+                let found = self.lookup(whole.relation, name, place).filter(|it| it.sure);
+                keys.extend(found.map(|found| Merged { name: name.clone(), found, before: 0 }));
+            }
+            whole.hidden = keys.iter().map(|key| key.name.clone()).collect();
+        }
+        Some((vec![whole], keys))
     }
 
     /// `column.*`: the fields of a struct, which all count as that column.
@@ -165,9 +185,37 @@ impl<'r> Resolver<'r> {
         } else {
             self.report(Code::UnknownQualifier, place, [star.qualifier[0].name.clone()]);
         }
-        inputs.iter_mut().for_each(|input| input.transform = TransformType::Expression);
-        let node = self.graph.add_column(relation, Name::new_static(STAR), inputs, place);
-        self.open_from(relation, node);
+        let fields = match inputs[..] {
+            [only] if only.transform == TransformType::Direct => self.struct_fields(only.node),
+            _ => None,
+        };
+        let is_wanted = |name: &Name| !star.except.iter().any(|it| names::same(&it.name, name));
+        let columns = fields
+            .map(|it| it.into_iter().filter(is_wanted).map(|name| (name, Role::Named)).collect());
+        self.spread(
+            relation,
+            columns,
+            inputs.iter().map(|it| Input::computed(it.node).with(it.certainty)).collect(),
+            place,
+        );
+    }
+
+    /// Adds columns that all come from the same inputs; with no names, an unknown number of them.
+    pub fn spread(
+        &mut self,
+        relation: RelationId,
+        columns: Option<Vec<(Name, Role)>>,
+        inputs: Vec<Input>,
+        place: Place,
+    ) {
+        let Some(columns) = columns else {
+            let node = self.graph.add_column(relation, Name::new_static(STAR), inputs, place);
+            return self.open_from(relation, node);
+        };
+        for (name, role) in columns {
+            let node = self.graph.node(relation, name.clone(), inputs.clone(), Some(place));
+            self.graph.add_field(relation, Field { name, node, role, place });
+        }
     }
 
     /// Lets any unknown name of `relation` come from `node`, as after `(f(x)).*`.

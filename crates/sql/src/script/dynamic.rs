@@ -58,7 +58,7 @@ impl Run<'_> {
             Expr::String(span) if is_single => outer.source.inside(span),
             _ => outer.source.derived(&folded.sql, text.span),
         };
-        let mut statements: Vec<Parsed> = parse::batches(&source).flatten().collect();
+        let mut statements = parse::statements(&source);
         let rows = match statements.last().map(|last| &last.stmt) {
             Some(Stmt::Data { with, writes }) => match &writes[..] {
                 [Write::Query { query, into: None }] => {

@@ -83,9 +83,13 @@ impl<'a> Run<'a> {
     pub fn read_all(&mut self) {
         let (source, problem) = source_of(self.script.text, self.options);
         self.note(problem);
-        for batch in parse::batches(&source) {
-            self.run_all(&batch);
-            threads::consume(batch, drop);
+        let mut batches = parse::Batches::new(&source);
+        while let Some((entries, rest)) =
+            batches.next(|it| self.is_free(it).then(|| self.free_entries(it)))
+        {
+            self.statements.extend(entries.into_iter().flatten());
+            self.run_all(&rest);
+            threads::consume(rest, drop);
         }
     }
 
@@ -96,26 +100,26 @@ impl<'a> Run<'a> {
 
     pub fn run_all(&mut self, mut statements: &[Parsed]) {
         while let Some(first) = statements.first() {
-            let is_free =
-                |parsed: &&Parsed| !self.variables.holds_nodes && has_no_effects(&parsed.stmt);
-            let count = statements.iter().take_while(is_free).count();
+            let count = statements.iter().take_while(|parsed| self.is_free(parsed)).count();
             if count == 0 {
                 self.run(first);
             }
-            let entries = threads::map(&statements[..count], |parsed| {
-                let mut graph = Graph::new(self.options.detail);
-                let resolver = Resolver::new(
-                    &self.tables,
-                    &self.variables,
-                    &self.lines,
-                    &mut graph,
-                    &parsed.source,
-                );
-                resolver.resolve(parsed, self.blank(parsed)).0
-            });
+            let entries = threads::map(&statements[..count], |parsed| self.free_entries(parsed));
             self.statements.extend(entries.into_iter().flatten());
             statements = &statements[count.max(1)..];
         }
+    }
+
+    /// Whether a statement can be resolved beside its neighbours.
+    fn is_free(&self, parsed: &Parsed) -> bool {
+        !self.variables.holds_nodes && has_no_effects(&parsed.stmt)
+    }
+
+    fn free_entries(&self, parsed: &Parsed) -> Vec<Statement> {
+        let mut graph = Graph::new(self.options.detail);
+        let resolver =
+            Resolver::new(&self.tables, &self.variables, &self.lines, &mut graph, &parsed.source);
+        resolver.resolve(parsed, self.blank(parsed)).0
     }
 
     pub fn finish(mut self) -> (Report, Learned) {
