@@ -1,11 +1,11 @@
 //! Renders Jinja, as dbt and Airflow use it. What has no value becomes a readable placeholder.
 
-use std::{collections::BTreeMap, fmt, sync::Arc};
+use std::{collections::BTreeMap, fmt, io, sync::Arc};
 
 use fieldline_model::{Code, Span};
 use memchr::memmem;
 use minijinja::{
-    Environment, Error, ErrorKind, OutputSpanKind, State, Value,
+    Environment, Error, OutputSpanKind, State, Value,
     value::{Enumerator, Object, ObjectRepr},
 };
 
@@ -63,10 +63,10 @@ fn rendered(
     environment.set_recursion_limit(100);
     let variables = Arc::new(variables.clone());
     let context = Value::from_object(Unknown { path: String::new(), variables });
-    let (text, spans) = environment.template_from_str(&source.text)?.render_with_spans(context)?;
-    if text.len() > MAX_SCRIPT_BYTES {
-        return Err(Error::new(ErrorKind::InvalidOperation, "its output is too large"));
-    }
+    let template = environment.template_from_str(&source.text)?;
+    // Only this way of rendering can be stopped, so it goes first.
+    template.render_captured_to(context.clone(), Room(MAX_SCRIPT_BYTES))?;
+    let (text, spans) = template.render_with_spans(context)?;
     let mut rewrite = Rewrite::default();
     for span in spans {
         let (output, origin) = (&text[span.output_range()], span.source_range());
@@ -79,6 +79,20 @@ fn rendered(
         }
     }
     Ok(rewrite.finish(source.rules, Some(source.clone())))
+}
+
+/// Takes this many more bytes, and keeps none.
+struct Room(usize);
+
+impl io::Write for Room {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 = self.0.checked_sub(bytes.len()).ok_or(io::ErrorKind::FileTooLarge)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// A name that the template does not define, or with an empty path, the whole context.

@@ -4,7 +4,9 @@ use fieldline_model::{DatasetKind, StatementType};
 
 use super::reader::{Read, Reader};
 use crate::{
-    ast::{Action, Alteration, Change, ColumnDef, Factor, Join, Stmt, TableName, With, Write},
+    ast::{
+        Action, Alteration, Change, ColumnDef, Factor, Insert, Join, Stmt, TableName, With, Write,
+    },
     lex::{Keyword::*, Kind},
 };
 
@@ -34,7 +36,7 @@ impl Reader<'_, '_> {
             MODIFY if self.is_at(1, QUERY) => {
                 self.advance(2);
                 let query = Some(self.query()?);
-                let insert = crate::ast::Insert::new(StatementType::CreateView, table, query);
+                let insert = Insert::new(StatementType::CreateView, table, query);
                 Ok(data(Write::Insert(Box::new(insert))))
             }
             UPDATE | DELETE => self.mutation(table),

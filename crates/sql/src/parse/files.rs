@@ -7,7 +7,7 @@ use super::{
     reader::{Read, Reader},
 };
 use crate::{
-    ast::{Factor, Insert, Query, Stmt, TableName, With, Write},
+    ast::{Factor, Ident, Insert, Query, Stmt, TableName, With, Write},
     lex::{Keyword::*, Kind},
 };
 
@@ -177,12 +177,12 @@ fn all_of(table: TableName) -> Query {
 }
 
 /// `SELECT columns FROM table`; with no columns, all of them.
-pub fn columns_of(table: TableName, columns: Vec<crate::ast::Ident>) -> Query {
+pub fn columns_of(table: TableName, columns: Vec<Ident>) -> Query {
     use crate::ast::{Expr, Item, Join, Select, Spanned};
     if columns.is_empty() {
         return all_of(table);
     }
-    let item = |name: crate::ast::Ident| Item::Expr {
+    let item = |name: Ident| Item::Expr {
         value: Spanned { span: name.span, expr: Expr::Name(vec![name]) },
         aliases: Vec::new(),
     };

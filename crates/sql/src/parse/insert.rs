@@ -156,7 +156,10 @@ impl Reader<'_, '_> {
                 }
                 OUTPUT => insert.returning.extend(self.returning()?),
                 AS if self.starts_query(1) => self.advance(1),
-                AS => insert.alias = self.alias(true)?,
+                AS => {
+                    self.advance(1);
+                    insert.alias = Some(self.ident()?);
+                }
                 _ if self.skip_plan_hint()? => {}
                 _ if self.is(Kind::LParen) && !self.starts_query(0) => {
                     if self.rules.teradata_forms && self.after_group(0).ends_statement() {

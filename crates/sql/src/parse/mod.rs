@@ -4,9 +4,11 @@ mod alter;
 mod block;
 mod call;
 mod change;
+mod clauses;
 mod create;
 mod files;
 mod from;
+mod infix;
 mod insert;
 mod items;
 mod names;
@@ -15,11 +17,13 @@ mod operators;
 mod pipe;
 mod procedural;
 mod query;
+mod raise;
 mod reader;
 mod recover;
 mod reshape;
 mod routine;
 mod statement;
+mod table_options;
 
 use std::{mem, ops::Range, sync::Arc};
 
@@ -29,7 +33,7 @@ use operators::Grammar;
 use reader::Reader;
 
 use crate::{
-    ast::{Flow, Parsed, Stmt, TableName},
+    ast::{Flow, Parsed, Stmt, TableName, Unread},
     lex::{Keyword::*, Kind},
     source::Source,
     threads,
@@ -159,10 +163,11 @@ impl Reader<'_, '_> {
             tokens.iter().position(|it| matches!(it.kind, Kind::Unclosed | Kind::Undecodable));
         if let Some(at) = broken.filter(|_| !matches!(stmt, Stmt::Flow(Flow::Routine(_)))) {
             let problem = *self.unexpected_at(first + at);
-            stmt = match stmt {
-                Stmt::Unknown { target, sources, .. } => Stmt::Unknown { problem, target, sources },
-                _ => Stmt::Unknown { problem, target: None, sources: Vec::new() },
+            let unread = match stmt {
+                Stmt::Unknown(unread) => Unread { problem, ..*unread },
+                _ => Unread { problem, target: None, sources: Vec::new(), creates: None },
             };
+            stmt = Stmt::Unknown(Box::new(unread));
         }
         Parsed {
             stmt,

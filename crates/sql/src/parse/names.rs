@@ -172,7 +172,7 @@ impl Reader<'_, '_> {
         };
         self.advance(1);
         // BigQuery's `my-project-1.dataset.events_*`.
-        while token.kind == Kind::Word && self.previous().touches(self.peek(0)) {
+        while token.kind == Kind::Word && !self.at_end() && self.previous().touches(self.peek(0)) {
             let is_hyphen = self.is(Kind::Minus) && self.peek(0).touches(self.peek(1));
             if !is_hyphen && !self.is(Kind::Star) && !self.text(self.previous()).ends_with('.') {
                 break;

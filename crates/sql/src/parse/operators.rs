@@ -15,20 +15,22 @@ use std::{
 
 use fieldline_model::{Code, Name};
 use sqlparser::{
-    ast::{self as sql, AccessExpr, BinaryOperator, InTarget, JsonPathElem, Subscript},
+    ast::{self as sql},
     dialect::{Dialect, GenericDialect, Precedence},
     keywords::Keyword as SqlKeyword,
     parser::{Parser, ParserError},
     tokenizer::{Location, Span as SqlSpan, Token as SqlToken, TokenWithSpan, Word},
 };
 
-use super::reader::{Read, Reader};
+use super::{
+    raise::left_operand,
+    reader::{Read, Reader},
+};
 use crate::{
     MAX_DEPTH, MAX_OPERATORS,
-    ast::{Expr, Operator, Problem, Spanned},
+    ast::{Expr, Problem, Spanned},
     lex::{Keyword::*, Kind, Token},
     source::Source,
-    types::Type,
 };
 
 /// sqlparser nests a chain of operators to the left, and dropping that tree recurses. At this
@@ -57,7 +59,7 @@ impl Reader<'_, '_> {
         self.expr_above(self.grammar.prec_value(Precedence::Eq))
     }
 
-    fn expr_above(&mut self, precedence: u8) -> Read<Expr> {
+    pub fn expr_above(&mut self, precedence: u8) -> Read<Expr> {
         let (grammar, first) = (self.grammar, self.at);
         if let Some(operand) = self.operand()? {
             let next = self.peek(0);
@@ -116,7 +118,7 @@ pub struct Grammar {
     /// The tables named so far.
     pub tables: RefCell<Vec<Name>>,
     loaded: Cell<bool>,
-    operands: RefCell<Vec<Expr>>,
+    pub operands: RefCell<Vec<Expr>>,
     /// The end and handle of an operand that was read before `sqlparser` asked for it.
     ready: Cell<Option<(usize, usize)>>,
     problem: RefCell<Option<Box<Problem>>>,
@@ -154,7 +156,7 @@ impl Grammar {
         (index..position).for_each(|_| parser.prev_token());
     }
 
-    fn token(&self, index: usize) -> &Token {
+    pub fn token(&self, index: usize) -> &Token {
         &self.source.tokens[index.min(self.last)]
     }
 
@@ -208,126 +210,7 @@ impl Grammar {
             }
         }
     }
-
-    /// The precedence of an operator that `sqlparser` lacks or reads only for some vendors.
-    fn own_precedence(&self, at: usize) -> Option<Precedence> {
-        let rules = &self.source.rules;
-        let (token, next) = (self.token(at), self.token(at + 1));
-        let has_operand = || {
-            !next.ends_statement()
-                && !next.closes()
-                && next.kind != Kind::Comma
-                && !next.keyword.is_reserved()
-        };
-        Some(match (token.kind, token.keyword) {
-            (Kind::DoubleColon, _) => Precedence::DoubleColon,
-            (Kind::LParen, _) if next.keyword == NAMED => Precedence::Is,
-            (Kind::LParen, _) if rules.teradata_forms || self.is_teradata_phrase(at) => {
-                Precedence::DoubleColon
-            }
-            (Kind::Variable, _) if next.kind == Kind::DoubleColon => Precedence::DoubleColon,
-            (Kind::Variable, _) if self.source.slice(token.span) == "?" && has_operand() => {
-                Precedence::PgOther
-            }
-            // Oracle allows `! =`, `< >` and `> =`.
-            (Kind::Bang | Kind::Compare, _) if matches!(next.kind, Kind::Eq | Kind::Compare) => {
-                Precedence::Eq
-            }
-            // PostgreSQL's own operators, such as `&<` and `OPERATOR(s.+)`.
-            (Kind::Operator | Kind::Pipe, _) if is_symbol(next) && token.touches(next) => {
-                Precedence::PgOther
-            }
-            (Kind::Compare | Kind::Concat | Kind::Tilde, _)
-                if is_symbol(next) && token.touches(next) =>
-            {
-                Precedence::PgOther
-            }
-            (_, OPERATOR) if next.kind == Kind::LParen => Precedence::PgOther,
-            (_, DIV | MOD) if has_operand() => Precedence::MulDivModOp,
-            (_, GLOB | MATCH | MATCH_ANY | MATCH_ALL | MATCH_PHRASE | CONTAINS)
-                if has_operand() =>
-            {
-                Precedence::Like
-            }
-            (_, EQ | NE | LT | LE | GT | GE)
-                if (rules.teradata_forms || rules.any_vendor)
-                    && has_operand()
-                    && !next.keyword.may_start_clause() =>
-            {
-                Precedence::Eq
-            }
-            (_, ISNULL) if next.kind != Kind::LParen => Precedence::Is,
-            (_, SOUNDS) if next.keyword == LIKE => Precedence::Like,
-            (_, AT) if next.keyword == LOCAL => Precedence::AtTz,
-            (_, MULTISET) if matches!(next.keyword, UNION | EXCEPT | INTERSECT) => {
-                Precedence::PlusMinus
-            }
-            (_, YEAR | YEARS | MONTH | MONTHS | DAY | DAYS | HOUR | MINUTE)
-                if next.keyword == TO
-                    || (next.kind == Kind::LParen && self.token(at + 4).keyword == TO) =>
-            {
-                Precedence::DoubleColon
-            }
-            _ => return None,
-        })
-    }
-
-    /// Whether the `(` at `at` opens Teradata's `(FORMAT 'x')`, `(DATE, TITLE 'x')` or their like.
-    pub fn is_teradata_phrase(&self, at: usize) -> bool {
-        let is_phrase = |at: usize| match (self.token(at).keyword, self.token(at + 1)) {
-            (FORMAT | TITLE, next) => next.kind == Kind::String,
-            (NAMED, next) => next.is_name() && !next.keyword.is_reserved(),
-            (NOT, next) => next.keyword == CASESPECIFIC,
-            (keyword, _) => keyword == CASESPECIFIC,
-        };
-        is_phrase(at + 1) || (self.token(at + 2).kind == Kind::Comma && is_phrase(at + 3))
-    }
-
-    /// Turns sqlparser's tree into ours.
-    fn raise(&self, tree: &sql::Expr) -> Expr {
-        use sql::Expr as Sql;
-        let all = |trees: &mut dyn Iterator<Item = &Sql>| trees.map(|it| self.raise(it)).collect();
-        if let Some(left) = left_operand(tree) {
-            let (operator, others) = other_operands(tree);
-            return chain(self.raise(left), operator, others.map(|it| self.raise(it)));
-        }
-        match tree {
-            Sql::Value(value) if value.span.start.column == 0 => {
-                let mut operands = self.operands.borrow_mut();
-                let operand = operands.get_mut(value.span.start.line as usize);
-                operand.map_or(NO_VALUE, |operand| mem::replace(operand, NO_VALUE))
-            }
-            Sql::Nested(inner) => self.raise(inner),
-            Sql::UnaryOp { op, expr } => {
-                let is_not = matches!(op, sql::UnaryOperator::Not | sql::UnaryOperator::BangNot);
-                let operator = if is_not { Operator::Predicate } else { Operator::Arithmetic };
-                Expr::Operator(operator, vec![self.raise(expr)])
-            }
-            Sql::Case { operand, conditions, else_result, .. } => Expr::Case {
-                conditions: all(&mut operand
-                    .as_deref()
-                    .into_iter()
-                    .chain(conditions.iter().map(|it| &it.condition))),
-                results: all(&mut conditions
-                    .iter()
-                    .map(|it| &it.result)
-                    .chain(else_result.as_deref())),
-            },
-            Sql::Tuple(elements) => Expr::Operator(Operator::Tuple, all(&mut elements.iter())),
-            Sql::Array(array) => Expr::Operator(Operator::Other, all(&mut array.elem.iter())),
-            Sql::Dictionary(fields) => {
-                Expr::Operator(Operator::Other, all(&mut fields.iter().map(|it| &*it.value)))
-            }
-            Sql::Map(map) => Expr::Operator(
-                Operator::Other,
-                all(&mut map.entries.iter().flat_map(|it| [&*it.key, &*it.value])),
-            ),
-            _ => NO_VALUE,
-        }
-    }
 }
-
-const NO_VALUE: Expr = Expr::Constant(Type::Unknown);
 
 impl Dialect for Grammar {
     fn dialect(&self) -> TypeId {
@@ -421,182 +304,6 @@ impl Dialect for Grammar {
     fn support_map_literal_syntax(&self) -> bool {
         true
     }
-}
-
-impl Reader<'_, '_> {
-    /// An operator of [`Grammar::own_precedence`], or IS.
-    fn own_operator(&mut self, left: Expr, precedence: u8) -> Read<Expr> {
-        let token = self.peek(0);
-        if token.kind == Kind::LParen {
-            let name = self.is_at(1, NAMED).then(|| self.ident_of(self.peek(2)));
-            self.skip()?;
-            if let Some(name) = name.filter(|_| !matches!(left, Expr::Named(..))) {
-                let span = name.span;
-                return Ok(Expr::Named(name, Box::new(Spanned { expr: left, span })));
-            }
-            return Ok(cast(left, Type::Unknown));
-        }
-        self.advance(1);
-        let mut operands = Vec::new();
-        match token.keyword {
-            _ if token.kind == Kind::DoubleColon || self.eat(Kind::DoubleColon) => {
-                let data_type = self.data_type()?;
-                return Ok(cast(left, Type::parse(self.source.slice(data_type), self.rules)));
-            }
-            IS => {
-                self.eat(NOT);
-                if self.eat(OF) {
-                    self.eat(TYPE);
-                    self.skip()?;
-                } else if self.eat(JSON) {
-                    while self.eat_any(&[VALUE, SCALAR, ARRAY, OBJECT, STRICT]) {}
-                } else if !self.eat_any(&[NULL, UNKNOWN, EMPTY, NAN, INFINITE, NORMALIZED]) {
-                    self.eat_all(&[DISTINCT, FROM]);
-                    operands.push(self.term()?);
-                }
-            }
-            ISNULL => {}
-            AT => self.advance(1),
-            YEAR | YEARS | MONTH | MONTHS | DAY | DAYS | HOUR | MINUTE => {
-                self.skip_parentheses()?;
-                self.advance(2);
-                self.skip_parentheses()?;
-                return Ok(cast(left, Type::Unknown));
-            }
-            // ClickHouse's `a ? b : c`, or PostgreSQL's `json ? key`.
-            _ if token.kind == Kind::Variable && self.rules.ternary => {
-                operands.push(self.nested(Self::expr)?);
-                if self.eat(Kind::Colon) {
-                    operands.push(self.nested(Self::expr)?);
-                }
-            }
-            _ => {
-                while self.eat_any(&[LIKE, UNION, EXCEPT, INTERSECT, ALL, DISTINCT]) {}
-                while is_symbol(self.peek(0))
-                    && !(self.text(self.peek(0)) == "@" && !self.previous().touches(self.peek(0)))
-                {
-                    self.advance(1);
-                }
-                if token.keyword == OPERATOR {
-                    self.skip()?;
-                }
-                operands.push(self.expr_above(precedence)?);
-            }
-        }
-        let operator = if token.keyword == IS { Operator::Predicate } else { Operator::Other };
-        Ok(chain(left, operator, operands.into_iter()))
-    }
-}
-
-fn is_symbol(token: &Token) -> bool {
-    matches!(token.kind, Kind::Eq | Kind::Compare | Kind::Operator | Kind::Concat | Kind::Pipe)
-}
-
-/// A cast of a cast replaces it, so that a chain of them adds no depth.
-fn cast(value: Expr, target: Type) -> Expr {
-    match value {
-        Expr::Cast(inner, _) => Expr::Cast(inner, target),
-        value => Expr::Cast(Box::new(value), target),
-    }
-}
-
-/// Appends to the left operand's own operands, so that a chain of any length adds no depth.
-fn chain(left: Expr, operator: Operator, others: impl Iterator<Item = Expr>) -> Expr {
-    let is_sum = |it| matches!(it, Operator::Plus | Operator::Arithmetic);
-    let (operator, mut operands) = match left {
-        Expr::Operator(before, operands) => match operator {
-            _ if before == operator || operator == Operator::Predicate => (operator, operands),
-            _ if is_sum(before) && is_sum(operator) => (Operator::Arithmetic, operands),
-            _ => (Operator::Other, operands),
-        },
-        Expr::Cast(inner, _) if matches!(*inner, Expr::Operator(..)) => {
-            let is_test = operator == Operator::Predicate;
-            return chain(*inner, if is_test { operator } else { Operator::Other }, others);
-        }
-        left => (operator, vec![left]),
-    };
-    operands.extend(others);
-    Expr::Operator(operator, operands)
-}
-
-fn left_operand(tree: &sql::Expr) -> Option<&sql::Expr> {
-    use sql::Expr as Sql;
-    match tree {
-        Sql::BinaryOp { left, .. }
-        | Sql::IsNotNull(left)
-        | Sql::In { expr: left, .. }
-        | Sql::Between { expr: left, .. }
-        | Sql::Like { expr: left, .. }
-        | Sql::ILike { expr: left, .. }
-        | Sql::SimilarTo { expr: left, .. }
-        | Sql::RLike { expr: left, .. }
-        | Sql::Collate { expr: left, .. }
-        | Sql::AtTimeZone { timestamp: left, .. }
-        | Sql::JsonAccess { value: left, .. }
-        | Sql::CompoundFieldAccess { root: left, .. }
-        | Sql::MemberOf(sql::MemberOf { value: left, .. }) => Some(left),
-        _ => None,
-    }
-}
-
-/// What a tree with a [`left_operand`] does, and its other operands.
-fn other_operands(tree: &sql::Expr) -> (Operator, impl Iterator<Item = &sql::Expr>) {
-    use sql::Expr as Sql;
-    let (mut first, mut many) = (None, Vec::new());
-    let mut operator = Operator::Predicate;
-    match tree {
-        Sql::BinaryOp { op, right, .. } => {
-            first = Some(&**right);
-            operator = match op {
-                BinaryOperator::Plus => Operator::Plus,
-                BinaryOperator::Minus | BinaryOperator::Multiply => Operator::Arithmetic,
-                BinaryOperator::StringConcat => Operator::Concat,
-                BinaryOperator::Eq
-                | BinaryOperator::Lt
-                | BinaryOperator::And
-                | BinaryOperator::Or
-                | BinaryOperator::Xor => Operator::Predicate,
-                _ => Operator::Other,
-            };
-        }
-        Sql::In { target: InTarget::List(list), .. } => many.extend(list),
-        Sql::Between { low, high, .. } => many.extend([&**low, &**high]),
-        Sql::Like { pattern: other, .. }
-        | Sql::ILike { pattern: other, .. }
-        | Sql::SimilarTo { pattern: other, .. }
-        | Sql::RLike { pattern: other, .. }
-        | Sql::MemberOf(sql::MemberOf { array: other, .. }) => first = Some(&**other),
-        Sql::AtTimeZone { time_zone, .. } => {
-            (operator, first) = (Operator::Other, Some(&**time_zone))
-        }
-        Sql::Collate { .. } => operator = Operator::Other,
-        Sql::JsonAccess { path, .. } => {
-            operator = Operator::Access;
-            many.extend(path.path.iter().filter_map(|step| match step {
-                JsonPathElem::Bracket { key } | JsonPathElem::ColonBracket { key } => Some(key),
-                JsonPathElem::Dot { .. } => None,
-            }));
-        }
-        Sql::CompoundFieldAccess { access_chain, .. } => {
-            operator = Operator::Access;
-            for step in access_chain {
-                match step {
-                    AccessExpr::Dot(index) | AccessExpr::Subscript(Subscript::Index { index }) => {
-                        many.push(index);
-                    }
-                    AccessExpr::Subscript(Subscript::Slice {
-                        lower_bound,
-                        upper_bound,
-                        stride,
-                    }) => {
-                        many.extend([lower_bound, upper_bound, stride].into_iter().flatten());
-                    }
-                }
-            }
-        }
-        _ => {}
-    }
-    (operator, first.into_iter().chain(many))
 }
 
 fn handle(index: usize) -> sql::Expr {

@@ -4,7 +4,7 @@ use fieldline_model::Code;
 
 use super::reader::Reader;
 use crate::{
-    ast::{Problem, Stmt, TableName},
+    ast::{Problem, Stmt, TableName, Unread},
     lex::{Keyword, Keyword::*, Kind, Token},
     names,
 };
@@ -47,7 +47,10 @@ impl Reader<'_, '_> {
         let problem = self.misspelling(first, end, &problem).unwrap_or(problem);
         let (target, sources) = self.visible_tables(first, end);
         self.at = end;
-        Stmt::Unknown { problem, target, sources }
+        let mut header = self.tokens[first..end].iter().take(5);
+        let is_temporary = header.any(|it| matches!(it.keyword, TEMP | TEMPORARY | VOLATILE));
+        let creates = (self.token(first).keyword == CREATE).then_some(is_temporary);
+        Stmt::Unknown(Box::new(Unread { problem, target, sources, creates }))
     }
 
     /// A mistyped keyword is often read as an alias, so that the fault shows one word later.

@@ -12,7 +12,10 @@ use super::{
     tables::Dataset,
 };
 use crate::{
-    ast::{Action, Assignment, Change, Expr, FactorKind, Ident, Join, Operator, Returning},
+    ast::{
+        Action, Assignment, Change, Expr, FactorKind, Ident, Join, Operator, Returning, Star,
+        TableName,
+    },
     names,
 };
 
@@ -130,13 +133,7 @@ impl<'r> Resolver<'r> {
     }
 
     /// `UPDATE SET *` and `INSERT *`: each column of the target takes the source's of its name.
-    fn copy_all(
-        &mut self,
-        change: &Change,
-        star: &'r crate::ast::Star,
-        target: RelationId,
-        rows: RelationId,
-    ) {
+    fn copy_all(&mut self, change: &Change, star: &'r Star, target: RelationId, rows: RelationId) {
         let place = self.place(star.span);
         let source = self.graph.relation(place);
         self.expand_star(source, star);
@@ -280,7 +277,7 @@ impl<'r> Resolver<'r> {
                 }
             }
         }
-        let table = crate::ast::TableName {
+        let table = TableName {
             name: self.graph[relation].name.clone(),
             span: place.span,
             parts: 2,

@@ -11,7 +11,7 @@ use super::{
     scope::{Alias, AliasRule, Scope},
 };
 use crate::{
-    ast::{Call, Expr, Operator, Spanned, Window},
+    ast::{Call, Clause, Expr, Operator, Query, Spanned, Window},
     functions, names,
     types::Type,
 };
@@ -126,7 +126,7 @@ impl<'r> Resolver<'r> {
         fields.filter(|field| field.role != Role::Implied).map(|field| Input::copy(field.node))
     }
 
-    fn subquery(&mut self, query: &'r crate::ast::Query) -> RelationId {
+    fn subquery(&mut self, query: &'r Query) -> RelationId {
         let aggregates = self.aggregates;
         let relation = self.query(query);
         self.aggregates = aggregates;
@@ -233,7 +233,7 @@ impl<'r> Resolver<'r> {
 
     fn all_grouping_keys(&mut self, transform: TransformType, inputs: &mut Vec<Input>) {
         let keys = mem::take(&mut self.scope().keys);
-        for key in keys.iter().filter(|key| key.clause == crate::ast::Clause::GroupBy) {
+        for key in keys.iter().filter(|key| key.clause == Clause::GroupBy) {
             if let Expr::Number(span) = key.value.expr {
                 let (relation, position) = (self.scope().relation, self.source.slice(span).parse());
                 let output = position.ok().and_then(|it| nth(&self.graph[relation].fields, it));

@@ -42,7 +42,7 @@ pub use variables::{Value, Variables};
 
 use crate::{
     MAX_FACTS,
-    ast::{Alteration, Flow, Parsed, Problem, Rows, Spanned, Stmt, TableName},
+    ast::{Alteration, Flow, Parsed, Problem, Rows, Spanned, Stmt, TableName, Unread},
     catalog::Table,
     dialect::Rules,
     source::{Lines, Source},
@@ -223,14 +223,7 @@ impl<'r> Resolver<'r> {
             }
             Stmt::Drop(names) => self.drop_tables(names, place),
             Stmt::Truncate(names) => names.iter().for_each(|name| self.truncate(name)),
-            Stmt::Unknown { problem, target, sources } => {
-                self.report(
-                    problem.code,
-                    self.place(problem.span),
-                    problem.arguments.iter().cloned(),
-                );
-                self.tables_only(StatementType::Unknown, target.as_ref(), sources, place);
-            }
+            Stmt::Unknown(unread) => self.unread(unread, place),
             Stmt::Flow(Flow::Routine(routine)) => {
                 let output = self.output(StatementType::CreateRoutine, None, place);
                 self.outputs[output].calls.extend(routine.calls.iter().map(|it| it.name.clone()));
@@ -282,14 +275,18 @@ impl<'r> Resolver<'r> {
         }
     }
 
-    fn tables_only(
-        &mut self,
-        statement_type: StatementType,
-        target: Option<&TableName>,
-        sources: &[TableName],
-        place: Place,
-    ) {
-        let output = self.output(statement_type, target.map(|it| self.find(it)), place);
+    fn unread(&mut self, unread: &Unread, place: Place) {
+        let Unread { problem, target, sources, creates } = unread;
+        self.report(problem.code, self.place(problem.span), problem.arguments.iter().cloned());
+        let mut dataset = target.as_ref().map(|it| self.find(it));
+        if let (Some(target), Some(temporary)) = (target, *creates) {
+            // Whatever columns the table had before, they are no longer known.
+            let (name, kind) = (self.tables.name_for_new(target, temporary), DatasetKind::Table);
+            let table = Some(Table::new(kind, temporary, Vec::new()));
+            self.effects.push(Effect::Define { name: name.clone(), table, shared: false });
+            dataset = Some(Dataset { name, kind, temporary, schema: None });
+        }
+        let output = self.output(StatementType::Unknown, dataset, place);
         for name in sources.iter().filter(|name| !crate::names::same(&name.name, "dual")) {
             let table = self.dataset(&self.find(name), self.place(name.span));
             self.graph.read(self.outputs[output].relation, table);

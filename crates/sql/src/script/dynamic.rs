@@ -4,7 +4,6 @@ use fieldline_model::{Code, Name, Severity, Statement, StatementType};
 
 use super::Run;
 use crate::{
-    MAX_SCRIPT_BYTES,
     ast::{Expr, Into, Parsed, Problem, Query, Rows, Spanned, Stmt, With, Write},
     names, parse,
     resolve::{HOLE, Resolver, Text, diagnostic},
@@ -33,8 +32,10 @@ impl Run<'_> {
             texts.iter_mut().for_each(|text| text.exact = false);
             self.resolve(parsed);
         }
+        // SQL that runs itself could otherwise cost any multiple of its script's length.
+        let budget = (1 << 18) + 32 * self.script.text.len();
         self.dynamic_bytes += texts.iter().map(|text| text.sql.len()).sum::<usize>();
-        if self.dynamic_depth >= MAX_DEPTH || self.dynamic_bytes > MAX_SCRIPT_BYTES {
+        if self.dynamic_depth >= MAX_DEPTH || self.dynamic_bytes > budget {
             return !is_certain;
         }
         self.dynamic_depth += 1;

@@ -141,3 +141,12 @@ fn variables_made_of_each_other_do_not_explode() {
     let report = run(format!("SET @q = 'EXEC(@q);';\n{doubling}EXEC(@q);\nSELECT a FROM s"));
     assert_eq!(last_edges(&report), ["s.a -> a"]);
 }
+
+#[test]
+fn a_template_that_prints_too_much_is_read_as_written() {
+    let padding = " ".repeat(100_000);
+    let report =
+        run(format!("SELECT a FROM s {{% for i in range(9999) %}}{padding}{{% endfor %}}"));
+    assert_eq!(report.diagnostics().map(|it| it.code).collect::<Vec<_>>(), [Code::Template]);
+    assert_eq!(last_edges(&report), ["s.a -> a"]);
+}

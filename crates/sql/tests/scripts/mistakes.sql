@@ -13,7 +13,9 @@ SELECT (a + 1;
 SELECT a，b FROM t;
 CREATE TABEL t AS SELECT a FROM s;
 CREATE TABLE t AS SELEC a FROM s;
-FROBNICATE t
+FROBNICATE t;
+INSERT INTO t AS (1);
+INSERT my-project-1.
 
 -- hive: an open quote does not swallow the next statement
 INSERT INTO a SELECT 'x FROM s;
@@ -30,3 +32,8 @@ SELECT a FROM t WHERE b = '��'
 
 -- spark: a template that cannot be rendered is read as written
 SELECT a FROM {{ source_table }} {% endif %}
+
+-- hive: a table whose CREATE cannot be read stays temporary, and loses its old columns
+CREATE TEMPORARY TABLE w (a INT);
+CREATE TEMPORARY TABLE w AS SELECT b,, c FROM s;
+SELECT * FROM w
