@@ -33,6 +33,7 @@ lint: wasm shellcheck $(NODE_MODULES) $(PYTHON_TOOLS)
 
 bench: wasm chromium $(NODE_MODULES)
 	cargo build --locked --release --package fieldline
+	FIELDLINE='$(TARGET_DIR)/release/fieldline' python3 scripts/bench_shapes.py
 	cd end2end && FIELDLINE='$(TARGET_DIR)/release/fieldline' npm run bench
 
 binary-path:

@@ -15,6 +15,30 @@ test("long chains of real scripts resolve", async ({ preview }) => {
   await expect(preview.problems).toHaveCount(0);
 });
 
+// The worker's stack is the browser's, and far smaller than a native thread's.
+const wrapped = (depth: number, open: string, inside: string, close: string) =>
+  open.repeat(depth) + inside + close.repeat(depth);
+const NESTINGS: Record<string, (depth: number) => string> = {
+  subqueries: (depth) => wrapped(depth, "SELECT (", "SELECT a FROM s", ") AS a"),
+  conditions: (depth) => wrapped(depth, "SELECT a FROM s WHERE a = 1 + 2 * (", "SELECT a FROM s", ")"),
+  calls: (depth) => `SELECT ${wrapped(depth, "f(1 + ", "a", ")")} AS a FROM s`,
+  tables: (depth) => wrapped(depth, "SELECT a FROM (", "SELECT a FROM s", ") x"),
+};
+
+for (const [name, nesting] of Object.entries(NESTINGS)) {
+  test(`nested ${name} resolve or are refused, at every depth`, async ({ preview }) => {
+    await preview.enter([30, 39, 66, 99, 199, 500].map(nesting).join(";\n"));
+    await expect(preview.column("s", "a")).toBeAttached();
+    await expect(preview.problems.last()).toContainText("limit");
+  });
+}
+
+test("a name is traced through the longest chain of stars", async ({ preview }) => {
+  const ctes = numbered(2500, (n) => `c${n + 1} AS (SELECT * FROM c${n})`).join(",\n");
+  await preview.enter(`WITH ${ctes} SELECT a FROM c2500`);
+  await expect(preview.column("c0", "a")).toBeVisible();
+});
+
 for (const [name, sql] of Object.entries({ ORs: ors(120_000), parentheses: nested(50_000) })) {
   test(`a statement with too many ${name} is refused alone`, async ({ preview }) => {
     await preview.openFiles({ "big.sql": `${sql};\n${ORDERS}` });

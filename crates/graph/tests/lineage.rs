@@ -219,3 +219,9 @@ fn mermaid_keeps_names_as_text() {
     let chart = mermaid(&statements, Level::Table);
     assert!(chart.contains(r##"["#34;#93;#60;b#62;#37;#37;#123;x#125;#95;订单#95;"]"##), "{chart}");
 }
+
+#[test]
+fn a_field_of_an_unexpanded_struct_comes_from_its_column() {
+    let sql = "CREATE TEMP VIEW w AS SELECT t.address.* FROM t; INSERT INTO u SELECT city FROM w";
+    assert_snapshot!(edges(sql, FOLDED), @"t.address -> u.city EXPRESSION");
+}

@@ -30,7 +30,8 @@ pub use schema::SchemaError;
 
 /// The largest script, in bytes.
 pub const MAX_SCRIPT_BYTES: usize = 64 << 20;
-/// The deepest nesting of subqueries, calls, brackets and CASEs.
+/// The deepest nesting of subqueries, calls, brackets, CASEs and operators. A browser's worker has
+/// stack for not much more.
 pub const MAX_DEPTH: usize = 200;
 /// The most operators in one expression or condition.
 pub const MAX_OPERATORS: usize = 100_000;

@@ -34,14 +34,13 @@ pub fn same(a: &str, b: &str) -> bool {
 }
 
 pub fn last_part(name: &str) -> &str {
-    match name.rfind('.') {
-        // A dot inside a placeholder separates nothing.
-        Some(dot) if name[dot..].matches('}').count() <= name[dot..].matches('{').count() => {
-            &name[dot + 1..]
-        }
-        Some(dot) => &name[dot - last_part(&name[..dot]).len()..],
-        None => name,
-    }
+    // A dot inside a placeholder separates nothing.
+    let mut depth = 0;
+    let separates = |byte: u8| {
+        depth += i32::from(byte == b'}') - i32::from(byte == b'{');
+        byte == b'.' && depth <= 0
+    };
+    name.bytes().rposition(separates).map_or(name, |dot| &name[dot + 1..])
 }
 
 /// Whether `short` is `long`, or its last parts.

@@ -96,11 +96,12 @@ impl Builder {
             let name = self.tables[table].columns[column].name.clone();
             let fills = starred.get(&table).into_iter().flatten();
             for fill in fills.filter(|fill| !fill.columns.contains_key(&name)) {
-                let Some(feed) = self.through_star(fill, &name) else { continue };
-                let known = self.tables[feed.table].columns.len();
-                self.add_edge(&feed, table, Some(column));
-                if self.tables[feed.table].columns.len() > known {
-                    waiting.push_back(ColumnId { table: feed.table, column: known });
+                for feed in self.through_star(fill, &name) {
+                    let known = self.tables[feed.table].columns.len();
+                    self.add_edge(&feed, table, Some(column));
+                    if self.tables[feed.table].columns.len() > known {
+                        waiting.push_back(ColumnId { table: feed.table, column: known });
+                    }
                 }
             }
         }
@@ -118,18 +119,22 @@ impl Builder {
             } else if let Some(feeds) = fill.columns.get(column) {
                 found.extend(feeds.iter().map(|feed| (column.clone(), feed.clone())));
             } else {
-                found.extend(self.through_star(fill, column).map(|feed| (column.clone(), feed)));
+                let feeds = self.through_star(fill, column);
+                found.extend(feeds.into_iter().map(|feed| (column.clone(), feed)));
             }
         }
         self.folded.insert(life, fills);
         found
     }
 
-    /// The feed of a column that only the star of `fill` can have brought. Among the stars of
+    /// The feeds of a column that only the star of `fill` can have brought. Among the stars of
     /// several tables, its source is undecided.
-    fn through_star(&mut self, fill: &Fill, column: &Name) -> Option<Feed> {
-        let stars = fill.columns.get(STAR)?;
-        let mut feed = Feed { column: column.clone(), ..stars.first()?.clone() };
+    fn through_star(&mut self, fill: &Fill, column: &Name) -> Vec<Feed> {
+        let feeds = fill.columns.get(STAR).into_iter().flatten().cloned();
+        let (stars, named): (Vec<_>, Vec<_>) = feeds.partition(|feed| feed.column == STAR);
+        // The fields of a struct, or the outputs of a function, all come from the columns named.
+        let Some(first) = stars.first() else { return named };
+        let mut feed = Feed { column: column.clone(), ..first.clone() };
         if stars.iter().any(|star| star.table != feed.table) {
             let mut candidates = Vec::new();
             for table in stars.iter().map(|star| &self.tables[star.table]) {
@@ -143,7 +148,7 @@ impl Builder {
             feed.confidence = weaker(feed.confidence, Some(1.0 / candidates.len().max(2) as f32));
             feed.table = self.undecided(&candidates);
         }
-        Some(feed)
+        vec![feed]
     }
 
     fn extend(&mut self, chain: Option<usize>, hop: &Hop<'_>) -> usize {

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt, io, sync::Arc};
 use fieldline_model::{Code, Span};
 use memchr::memmem;
 use minijinja::{
-    Environment, Error, OutputSpanKind, State, Value,
+    Environment, Error, ErrorKind, OutputSpanKind, State, Value,
     value::{Enumerator, Object, ObjectRepr},
 };
 
@@ -18,6 +18,7 @@ use crate::{
 
 /// The most template instructions that one script may run.
 const FUEL: u64 = 2_000_000;
+const MAX_TAG_OPERATORS: usize = 1000;
 
 /// The rendered text; none if the script is no template.
 pub fn render(
@@ -58,6 +59,10 @@ fn rendered(
     source: &Arc<Source>,
     variables: &BTreeMap<String, String>,
 ) -> Result<Arc<Source>, Error> {
+    if has_long_chain(&source.text) {
+        let message = format!("a tag has more than {MAX_TAG_OPERATORS} operators");
+        return Err(Error::new(ErrorKind::SyntaxError, message));
+    }
     let mut environment = Environment::new();
     environment.set_fuel(Some(FUEL));
     environment.set_recursion_limit(100);
@@ -79,6 +84,24 @@ fn rendered(
         }
     }
     Ok(rewrite.finish(source.rules, Some(source.clone())))
+}
+
+/// minijinja compiles a chain of operators by recursion, and sets it no limit.
+fn has_long_chain(text: &str) -> bool {
+    let (mut rest, mut longest) = (text, 0);
+    while let Some((_, after)) = rest.split_once('{') {
+        let close = match after.as_bytes().first() {
+            Some(b'{') => "}}",
+            Some(b'%') => "%}",
+            _ => "",
+        };
+        let tag;
+        (tag, rest) = after.split_once(close).unwrap_or((after, ""));
+        let words = tag.split_whitespace().filter(|it| matches!(*it, "and" | "or" | "if" | "is"));
+        longest =
+            longest.max(words.count() + tag.matches(|it| "+-*/%~|.[(<>".contains(it)).count());
+    }
+    longest > MAX_TAG_OPERATORS
 }
 
 /// Takes this many more bytes, and keeps none.

@@ -21,7 +21,7 @@ impl Reader<'_, '_> {
 
     pub fn more_joins(&mut self, joins: &mut Vec<Join>) -> Read<()> {
         // `a JOIN b JOIN c ON x ON y` leaves joins waiting for their conditions.
-        let (mut waiting, mut wrapped) = (0, 0);
+        let mut waiting = 0;
         loop {
             let is_upsert = matches!(self.peek(1).keyword, DUPLICATE | CONFLICT | COMMIT)
                 && !self.is_at(2, Kind::Dot);
@@ -64,10 +64,6 @@ impl Reader<'_, '_> {
                     joins.extend(self.list(Self::array_element)?);
                 }
                 _ if self.starts_reshaping() => {
-                    wrapped += 1;
-                    if wrapped > MAX_DEPTH {
-                        return Err(self.limit(Code::TooDeep, MAX_DEPTH));
-                    }
                     let reshaped = self.reshaped(mem::take(joins))?;
                     joins.push(Join::cross(reshaped));
                 }
@@ -185,10 +181,7 @@ impl Reader<'_, '_> {
         self.table_options(&mut factor)?;
         self.factor_alias(&mut factor)?;
         self.table_options(&mut factor)?;
-        for _ in 0..MAX_DEPTH {
-            if !self.starts_reshaping() {
-                break;
-            }
+        while self.starts_reshaping() {
             factor = self.reshaped(vec![Join::cross(factor)])?;
         }
         Ok(factor)

@@ -94,7 +94,9 @@ impl Reader<'_, '_> {
         if token.kind == Kind::LParen {
             let name = self.is_at(1, NAMED).then(|| self.ident_of(self.peek(2)));
             self.skip()?;
-            if let Some(name) = name.filter(|_| !matches!(left, Expr::Named(..))) {
+            let ends_item =
+                matches!(self.kind(), Kind::Comma | Kind::RParen) || self.is(FROM) || self.at_end();
+            if let Some(name) = name.filter(|_| ends_item) {
                 let span = name.span;
                 return Ok(Expr::Named(name, Box::new(Spanned { expr: left, span })));
             }

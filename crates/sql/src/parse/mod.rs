@@ -157,6 +157,7 @@ fn trigger_functions(source: &Arc<Source>) -> Vec<(Name, TableName)> {
 impl Reader<'_, '_> {
     /// The statement that ran from token `first` to here.
     fn parsed(&self, first: usize, mut stmt: Stmt) -> Parsed {
+        self.grammar.wraps.set(0);
         let tokens = &self.tokens[first.min(self.at)..self.at];
         // What was skipped unread must still be whole text.
         let broken =

@@ -115,6 +115,8 @@ pub struct Grammar {
     /// The index of the token that ends the statement.
     pub last: usize,
     pub depth: Cell<usize>,
+    /// The pipe steps, pivots and their like so far, each of which wraps all that came before it.
+    pub wraps: Cell<usize>,
     /// The tables named so far.
     pub tables: RefCell<Vec<Name>>,
     loaded: Cell<bool>,
@@ -136,13 +138,14 @@ impl Grammar {
             first: range.start,
             last: range.end,
             depth: Cell::new(0),
+            wraps: Cell::new(0),
             tables: RefCell::default(),
             loaded: Cell::new(false),
             operands: RefCell::default(),
             ready: Cell::new(None),
             problem: RefCell::default(),
         };
-        let mut operators = Parser::new(&grammar).with_recursion_limit(MAX_DEPTH * 2);
+        let mut operators = Parser::new(&grammar).with_recursion_limit(MAX_DEPTH);
         read(&mut Reader::new(&grammar, &mut operators, range.start))
     }
 

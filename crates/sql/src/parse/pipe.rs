@@ -1,23 +1,18 @@
 //! Reads the pipe syntax of BigQuery and Spark, each `|>` step as a SELECT from the one before.
 
-use fieldline_model::Code;
-
 use super::reader::{Read, Reader};
 use crate::{
-    MAX_DEPTH,
     ast::{Body, Branch, Clause, Factor, Item, Join, Key, Query, Select, Star},
     lex::{Keyword::*, Kind},
 };
 
 impl Reader<'_, '_> {
     pub fn pipes(&mut self, mut query: Query, first: usize) -> Read<Query> {
-        for _ in 0..MAX_DEPTH {
-            if !self.eat(Kind::Pipe) {
-                return Ok(query);
-            }
+        while self.eat(Kind::Pipe) {
+            self.wrap()?;
             query = self.pipe(query, first)?;
         }
-        Err(self.limit(Code::TooDeep, MAX_DEPTH))
+        Ok(query)
     }
 
     fn pipe(&mut self, input: Query, first: usize) -> Read<Query> {

@@ -247,6 +247,14 @@ impl<'r, 'p> Reader<'r, 'p> {
         value
     }
 
+    /// Counts a step that deepens the tree without recursing here.
+    pub fn wrap(&self) -> Read<()> {
+        match self.grammar.wraps.replace(self.grammar.wraps.get() + 1) {
+            MAX_DEPTH.. => Err(self.limit(Code::TooDeep, MAX_DEPTH)),
+            _ => Ok(()),
+        }
+    }
+
     /// Reads something that may not be there, and goes back if it is not.
     pub fn attempt<T>(&mut self, inside: impl FnOnce(&mut Self) -> Read<T>) -> Option<T> {
         let start = self.at;

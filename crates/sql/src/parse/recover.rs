@@ -1,6 +1,6 @@
 //! Gets past a statement that cannot be read, and keeps the tables that can be seen in it.
 
-use fieldline_model::Code;
+use fieldline_model::{Code, Span};
 
 use super::reader::Reader;
 use crate::{
@@ -45,7 +45,7 @@ impl Reader<'_, '_> {
         }
         let end = self.at;
         let problem = self.misspelling(first, end, &problem).unwrap_or(problem);
-        let (target, sources) = self.visible_tables(first, end);
+        let (target, sources) = self.visible_tables(first, end, problem.span);
         self.at = end;
         let mut header = self.tokens[first..end].iter().take(5);
         let is_temporary = header.any(|it| matches!(it.keyword, TEMP | TEMPORARY | VOLATILE));
@@ -82,7 +82,12 @@ impl Reader<'_, '_> {
         OFTEN_MISTYPED.iter().copied().find(|it| strsim::osa_distance(&word, it.name()) == 1)
     }
 
-    fn visible_tables(&mut self, first: usize, end: usize) -> (Option<TableName>, Vec<TableName>) {
+    fn visible_tables(
+        &mut self,
+        first: usize,
+        end: usize,
+        fault: Span,
+    ) -> (Option<TableName>, Vec<TableName>) {
         let (mut target, mut sources) = (None, Vec::new());
         let mut ctes = rustc_hash::FxHashSet::default();
         // For each open bracket, whether a FROM there belongs to a query and not to EXTRACT.
@@ -114,7 +119,8 @@ impl Reader<'_, '_> {
                 || matches!(token.keyword, INTO | OVERWRITE)
                     && matches!(before.keyword, INSERT | MERGE | REPLACE | IGNORE | COPY)
                 || token.keyword == FROM && before.keyword == DELETE;
-            let reads = matches!(token.keyword, FROM | JOIN | USING)
+            let meant = if token.span == fault { self.intended_keyword(token) } else { None };
+            let reads = matches!(meant.unwrap_or(token.keyword), FROM | JOIN | USING)
                 && before.keyword != DISTINCT
                 && in_query.last() == Some(&true);
             if !writes && !reads || self.is_at(1, TABLE) {

@@ -22,6 +22,7 @@ impl Reader<'_, '_> {
     }
 
     pub fn reshaped(&mut self, input: Vec<Join>) -> Read<Factor> {
+        self.wrap()?;
         let first = self.at;
         let keyword = self.next().keyword;
         while self.eat_any(&[INCLUDE, EXCLUDE, NULLS, XML]) {}
@@ -216,6 +217,7 @@ impl Reader<'_, '_> {
 
     /// Oracle's MODEL clause, which turns the query read so far into its input.
     pub fn model(&mut self, select: &mut Select) -> Read<()> {
+        self.wrap()?;
         let first = self.at;
         let mut model = Box::new(Match { keys: mem::take(&mut select.keys), ..Match::default() });
         self.advance(1);

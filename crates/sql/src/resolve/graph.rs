@@ -13,7 +13,7 @@ use crate::{catalog::Table, names::NameIndex, source::Source, types::Type};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RelationId(u32);
 
 /// A span in one of the graph's sources. Variables carry values from one text to another.

@@ -1,6 +1,7 @@
 //! Finds a column in one relation, through any stars, and lines up columns by position.
 
 use fieldline_model::{Name, STAR};
+use rustc_hash::FxHashSet;
 
 use super::{
     Resolver,
@@ -10,6 +11,8 @@ use crate::{catalog::TableColumn, names};
 
 /// Up to this many fields, a scan is quicker than an index.
 const SCAN_UP_TO: usize = 24;
+/// A browser's stack does not hold a search through a much longer chain of stars.
+const RECURSE_UP_TO: usize = 64;
 
 impl Resolver<'_> {
     /// The column `name` of a relation. `place` is where it is asked for.
@@ -43,6 +46,11 @@ impl Resolver<'_> {
         if matches!(self.graph[relation].rest, Rest::Closed) {
             return None;
         }
+        if self.graph[relation].depth > RECURSE_UP_TO {
+            for source in self.unasked_sources(relation, name) {
+                self.lookup(source, name, place);
+            }
+        }
         // A recursive CTE that selects `*` from itself comes back here.
         self.graph[relation].found.insert(name.clone(), None);
         let found = self.lookup_rest(relation, name, place);
@@ -50,6 +58,29 @@ impl Resolver<'_> {
         self.graph.size += 1;
         self.check_size(place);
         found
+    }
+
+    /// The relations that a search for `name` will pass below this one, lowest first. Asking in
+    /// that order leaves each with only answered questions to put, so nothing recurses far.
+    fn unasked_sources(&mut self, start: RelationId, name: &Name) -> Vec<RelationId> {
+        let (mut stack, mut seen) = (vec![start], FxHashSet::default());
+        while let Some(relation) = stack.pop() {
+            let sources = match &self.graph[relation].rest {
+                Rest::Stars(stars) => stars.iter().map(|(source, _)| *source).collect(),
+                Rest::Branches(branches) => branches.clone(),
+                _ => Vec::new(),
+            };
+            for source in sources {
+                let is_lower = self.graph[source].depth < self.graph[start].depth;
+                let is_open = is_lower && !self.graph[source].found.contains_key(name);
+                if is_open && self.fields_named(source, name).is_empty() && seen.insert(source) {
+                    stack.push(source);
+                }
+            }
+        }
+        let mut sources: Vec<_> = seen.into_iter().collect();
+        sources.sort_unstable_by_key(|source| (self.graph[*source].depth, *source));
+        sources
     }
 
     /// Snowflake's `$2`.

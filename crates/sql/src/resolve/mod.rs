@@ -100,6 +100,8 @@ pub struct Resolver<'r> {
     scopes: Vec<Scope<'r>>,
     ctes: Ctes,
     values: Vec<CteValue<'r>>,
+    /// How many of those values are being resolved, one inside the other.
+    value_depth: usize,
     lambda_parameters: Vec<&'r str>,
     /// Whether the select item being read has met an aggregate.
     aggregates: bool,
@@ -139,6 +141,7 @@ impl<'r> Resolver<'r> {
             scopes: Vec::new(),
             ctes: Ctes::default(),
             values: Vec::new(),
+            value_depth: 0,
             lambda_parameters: Vec::new(),
             aggregates: false,
             last_bindings: Vec::new(),

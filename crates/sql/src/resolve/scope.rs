@@ -9,6 +9,7 @@ use super::{
     graph::{Certainty, Found, Graph, Input, NodeId, Origin, Place, RelationId, Rest},
 };
 use crate::{
+    MAX_DEPTH,
     ast::{Ident, Key, Window},
     functions, names,
 };
@@ -345,10 +346,16 @@ impl<'r> Resolver<'r> {
     /// ClickHouse's `WITH expression AS name`.
     fn named_value(&mut self, name: &Ident) -> Option<NodeId> {
         let at = self.values.iter().rposition(|it| names::same(it.name, &name.name))?;
+        if self.value_depth == MAX_DEPTH {
+            self.refuse(Code::TooDeep, self.place(name.span), MAX_DEPTH);
+        }
+        self.refusal.is_none().then_some(())?;
         // A value sees only those before it.
         let later = self.values.split_off(at);
+        self.value_depth += 1;
         let CteValue { value, .. } = later[0];
         let node = self.computed(Graph::NOWHERE, name.name.clone(), value);
+        self.value_depth -= 1;
         self.values.extend(later);
         self.check_size(self.place(name.span));
         self.refusal.is_none().then_some(node)

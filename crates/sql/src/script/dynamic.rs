@@ -6,7 +6,7 @@ use super::Run;
 use crate::{
     ast::{Expr, Into, Parsed, Problem, Query, Rows, Spanned, Stmt, With, Write},
     names, parse,
-    resolve::{HOLE, Resolver, Text, diagnostic},
+    resolve::{HOLE, Text, diagnostic},
 };
 
 /// Dynamic SQL inside dynamic SQL is followed this deep.
@@ -18,14 +18,7 @@ impl Run<'_> {
     /// Runs the SQL that a statement builds; false if it builds none.
     pub(super) fn run_dynamic(&mut self, parsed: &Parsed) -> bool {
         let Some((text, is_certain)) = dynamic_text(&parsed.stmt) else { return false };
-        let resolver = Resolver::new(
-            &self.tables,
-            &self.variables,
-            &self.lines,
-            &mut self.graph,
-            &parsed.source,
-        );
-        let mut texts = resolver.fold(&text.expr);
+        let mut texts = self.resolver(parsed).fold(&text.expr);
         if !is_certain {
             // A procedure may only log the SQL that it is given.
             texts.retain(|text| moves_data(&text.sql));

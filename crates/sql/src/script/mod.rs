@@ -123,6 +123,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn finish(mut self) -> (Report, Learned) {
+        self.link_calls();
         if let Some(problem) = self.problem.take() {
             let diagnostic = diagnostic(problem, &self.lines);
             if self.statements.is_empty() {
@@ -140,6 +141,28 @@ impl<'a> Run<'a> {
             Report { statements: self.statements },
             Learned { tables: self.tables.own, ..self.learned },
         )
+    }
+
+    /// Inside a package, a bare name means the package's own routine, wherever that is written.
+    fn link_calls(&mut self) {
+        let routines: FxHashSet<Name> =
+            self.statements.iter().filter_map(|it| it.routine.clone()).collect();
+        for statement in &mut self.statements {
+            for call in &mut statement.calls {
+                let bare = names::last_part(call);
+                let enclosing = std::iter::successors(statement.routine.as_deref(), |it| {
+                    Some(it.rsplit_once('.')?.0)
+                });
+                let own = enclosing
+                    .map(|it| format_smolstr!("{it}.{bare}"))
+                    .find(|it| routines.contains(it));
+                if let Some(own) =
+                    own.filter(|_| *call == bare || *call == self.tables.qualify(bare))
+                {
+                    *call = own;
+                }
+            }
+        }
     }
 
     fn run(&mut self, parsed: &Parsed) {
@@ -178,16 +201,13 @@ impl<'a> Run<'a> {
             self.graph = Graph::new(self.options.detail);
         }
         let blank = self.blank(parsed);
-        let resolver = Resolver::new(
-            &self.tables,
-            &self.variables,
-            &self.lines,
-            &mut self.graph,
-            &parsed.source,
-        );
-        let (entries, effects) = resolver.resolve(parsed, blank);
+        let (entries, effects) = self.resolver(parsed).resolve(parsed, blank);
         self.statements.extend(entries);
         effects
+    }
+
+    fn resolver<'r>(&'r mut self, parsed: &'r Parsed) -> Resolver<'r> {
+        Resolver::new(&self.tables, &self.variables, &self.lines, &mut self.graph, &parsed.source)
     }
 
     fn apply(&mut self, effects: Vec<Effect>) {

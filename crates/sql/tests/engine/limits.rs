@@ -78,7 +78,7 @@ fn nesting_resolves_up_to_the_limit() {
         format!("SELECT {} AS a FROM s", nested(depth, "(", "a", ")")),
         format!("SELECT {} AS a FROM s", nested(depth, "CASE WHEN true THEN ", "a", " END")),
         format!("SELECT a FROM {}", nested(depth, "(SELECT a FROM ", "s", ") x")),
-        nested(depth, "SELECT (", "SELECT a FROM s", ") AS a"),
+        nested(depth / 2, "SELECT (", "SELECT a FROM s", ") AS a"),
     ];
     for sql in queries {
         assert_eq!(last_edges(&run(sql)), ["s.a -> a"]);
@@ -149,4 +149,14 @@ fn a_template_that_prints_too_much_is_read_as_written() {
         run(format!("SELECT a FROM s {{% for i in range(9999) %}}{padding}{{% endfor %}}"));
     assert_eq!(report.diagnostics().map(|it| it.code).collect::<Vec<_>>(), [Code::Template]);
     assert_eq!(last_edges(&report), ["s.a -> a"]);
+}
+
+#[test]
+fn depth_that_is_built_without_brackets_is_refused_too() {
+    let values = repeated(50_000, ", ", |at| format!("v{at} + 1 AS v{}", at + 1));
+    assert_refused(format!("WITH {values} SELECT v50000 FROM s"), Code::TooDeep);
+    let steps = format!("{})", " |> SELECT a".repeat(150));
+    assert_refused(nested(150, "FROM (", "FROM s", &steps), Code::TooDeep);
+    let report = run(format!("SELECT a FROM {{{{ x{} }}}}", " ~ y".repeat(500_000)));
+    assert_eq!(report.diagnostics().map(|it| it.code).collect::<Vec<_>>(), [Code::Template]);
 }

@@ -9,7 +9,9 @@ CREATE PACKAGE BODY etl AS
       INSERT INTO totals (id, amount, day) VALUES (line.id, line.units * rate, day);
     END LOOP;
     audit.note('done');
+    tidy;
   END run;
+  PROCEDURE tidy IS BEGIN DELETE FROM work; END;
 END etl;
 /
 INSERT INTO other SELECT rate, day FROM s
