@@ -51,8 +51,10 @@ rules! {
     slash_comments: Snowflake | Clickhouse,
     /// The text of `/*!50001 ... */` is run.
     versioned_comments: Generic | Mysql,
-    /// `x.f()` calls `f` on the column `x`.
-    method_calls: Duckdb,
+    /// `--` starts a comment only before a space.
+    spaced_comments: Mysql,
+    /// `x.f()` calls `f` on the column `x`, and `a: t` is an alias.
+    duckdb_forms: Duckdb,
     /// `SELECT FROM t` has no columns, and is no typo.
     empty_select_lists: Postgres,
     /// The fields of an UNNEST without an alias are columns of the query.

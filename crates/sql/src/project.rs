@@ -1,7 +1,7 @@
 //! Resolves the scripts of a folder in dependency order, so that each sees the tables that the
 //! others define, whatever their names.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, mem, sync::Arc};
 
 use fieldline_model::{Name, Report};
 use petgraph::{algo::kosaraju_scc, graph::DiGraph};
@@ -14,7 +14,7 @@ use crate::{
     dialect::Rules,
     names,
     resolve::Tables,
-    script::{self, Learned, Run},
+    script::{self, Learned, Packages, Run},
     threads,
 };
 
@@ -24,6 +24,7 @@ const MAX_ROUNDS: usize = 8;
 struct File {
     statements: Vec<Parsed>,
     problem: Option<Problem>,
+    packages: Packages,
     defines: FxHashSet<Name>,
     uses: FxHashSet<Name>,
 }
@@ -38,6 +39,8 @@ pub fn analyze(
         threads::map(scripts, |script| Some(File::read(*script, given, options)));
     let mut reports = vec![Report::default(); scripts.len()];
     let mut shared = Shared::default();
+    let mut packages = Packages::default();
+    files.iter_mut().flatten().for_each(|file| packages.extend(mem::take(&mut file.packages)));
     for level in levels(&files) {
         let mut pending: Vec<_> = level
             .into_iter()
@@ -45,7 +48,8 @@ pub fn analyze(
             .collect();
         for round in 1..=MAX_ROUNDS {
             let results = threads::consume(pending, |(at, cyclic, file)| {
-                let mut run = Run::new(scripts[at], given, &shared.catalog, options);
+                let mut run =
+                    Run::new(scripts[at], given, &shared.catalog, options).with_packages(&packages);
                 run.note(file.problem.clone());
                 run.run_all(&file.statements);
                 if round == 1 {
@@ -75,7 +79,9 @@ impl File {
         let statements = crate::parse::statements(&source);
         let mut tables = Tables::new(given, given, options);
         let [mut defines, mut uses, mut own] = <[FxHashSet<Name>; 3]>::default();
+        let mut packages = Packages::default();
         for parsed in &statements {
+            packages.observe(parsed);
             let link = |name: &str| link_key(&tables.qualify(name), &source.rules);
             match &parsed.stmt {
                 Stmt::Create(create) if create.temporary && !create.global => {
@@ -103,7 +109,7 @@ impl File {
                 tables.choose(choice);
             }
         }
-        File { statements, problem, defines, uses }
+        File { statements, problem, packages, defines, uses }
     }
 }
 

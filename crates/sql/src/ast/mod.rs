@@ -47,6 +47,15 @@ impl TableName {
         TableName { name: secrets::mask_url(path), span, parts: 1, is_file: true }
     }
 
+    /// A bare name, put in the schema of another.
+    pub fn beside(self, other: &TableName) -> TableName {
+        if self.parts > 1 || other.parts == 1 {
+            return self;
+        }
+        let schema = &other.name[..other.name.len() - other.last().len()];
+        TableName::new(format!("{schema}{}", self.name).into(), self.span)
+    }
+
     pub fn last(&self) -> &str {
         if self.parts == 1 { &self.name } else { names::last_part(&self.name) }
     }

@@ -284,6 +284,7 @@ pub enum Flow {
 pub struct Routine {
     pub name: TableName,
     pub parameters: Vec<Ident>,
+    pub package: Option<PackagePart>,
     /// A trigger's table, and the names of its old and new rows.
     pub trigger: Option<(TableName, Vec<Name>)>,
     pub calls: Option<TableName>,
@@ -291,6 +292,12 @@ pub struct Routine {
     pub result: Option<Create>,
     /// The language of a body that is not SQL.
     pub foreign: Option<Name>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PackagePart {
+    Specification,
+    Body,
 }
 
 /// A statement and where it stands.

@@ -9,6 +9,8 @@ use minijinja::{
     value::{Enumerator, Object, ObjectRepr},
 };
 
+use minijinja_contrib::pycompat;
+
 use crate::{
     MAX_SCRIPT_BYTES,
     ast::Problem,
@@ -20,34 +22,65 @@ use crate::{
 const FUEL: u64 = 2_000_000;
 const MAX_TAG_OPERATORS: usize = 1000;
 
-/// The rendered text; none if the script is no template.
+/// The rendered text, or none if the script is no template; and what went wrong.
 pub fn render(
     source: &Arc<Source>,
     variables: &BTreeMap<String, String>,
-) -> Result<Option<Arc<Source>>, Problem> {
+) -> (Option<Arc<Source>>, Option<Problem>) {
     let text = source.text.as_str();
     let mut marks =
         ["{{", "{%"].into_iter().flat_map(|it| memmem::find_iter(text.as_bytes(), it)).peekable();
     if marks.peek().is_none() {
-        return Ok(None);
+        return (None, None);
     }
     // Braces in a string may be an array literal; they matter only if there are values to fill in.
     let is_template = marks.any(|at| !is_in_string(source, at as u32));
     if !is_template && variables.is_empty() {
-        return Ok(None);
+        return (None, None);
     }
-    match rendered(source, variables) {
-        Ok(rendered) => Ok(Some(rendered)),
-        Err(_) if !is_template => Ok(None),
+    let mut environment = Environment::new();
+    environment.set_fuel(Some(FUEL));
+    environment.set_recursion_limit(100);
+    environment.set_unknown_method_callback(pycompat::unknown_method_callback);
+    let context =
+        Value::from_object(Unknown { path: String::new(), variables: Arc::new(variables.clone()) });
+    match rendered(source, &environment, &context) {
+        Ok(rendered) => (Some(rendered), None),
+        Err(_) if !is_template => (None, None),
         Err(error) => {
             let range = error.range().unwrap_or_default();
             let message = error.detail().map_or_else(|| error.kind().to_string(), str::to_owned);
             let [start, end] =
                 [range.start, range.end].map(|it| text.floor_char_boundary(it) as u32);
             let span = Span { start, end };
-            Err(Problem { code: Code::Template, span, arguments: vec![message.into()] })
+            let problem = Problem { code: Code::Template, span, arguments: vec![message.into()] };
+            (Some(names_rendered(source, &environment, &context)), Some(problem))
         }
     }
+}
+
+/// The text with only its `ref` and `source` calls rendered, so that its tables keep their names.
+fn names_rendered(
+    source: &Arc<Source>,
+    environment: &Environment<'_>,
+    context: &Value,
+) -> Arc<Source> {
+    let (mut rewrite, mut copied) = (Rewrite::default(), 0);
+    for token in source.tokens.iter().filter(|it| it.kind == Kind::Placeholder) {
+        let tag = source.slice(token.span);
+        let call = tag.trim_start_matches(['{', '-', ' ']);
+        let names_table =
+            tag.len() < 200 && (call.starts_with("ref(") || call.starts_with("source("));
+        if let Some(name) =
+            names_table.then(|| environment.render_str(tag, context.clone()).ok()).flatten()
+        {
+            rewrite.copy(source.slice(Span { start: copied, end: token.span.start }), copied);
+            rewrite.replace(&name, token.span);
+            copied = token.span.end;
+        }
+    }
+    rewrite.copy(&source.text[copied as usize..], copied);
+    rewrite.finish(source.rules, Some(source.clone()))
 }
 
 fn is_in_string(source: &Source, offset: u32) -> bool {
@@ -57,21 +90,17 @@ fn is_in_string(source: &Source, offset: u32) -> bool {
 
 fn rendered(
     source: &Arc<Source>,
-    variables: &BTreeMap<String, String>,
+    environment: &Environment<'_>,
+    context: &Value,
 ) -> Result<Arc<Source>, Error> {
     if has_long_chain(&source.text) {
         let message = format!("a tag has more than {MAX_TAG_OPERATORS} operators");
         return Err(Error::new(ErrorKind::SyntaxError, message));
     }
-    let mut environment = Environment::new();
-    environment.set_fuel(Some(FUEL));
-    environment.set_recursion_limit(100);
-    let variables = Arc::new(variables.clone());
-    let context = Value::from_object(Unknown { path: String::new(), variables });
     let template = environment.template_from_str(&source.text)?;
     // Only this way of rendering can be stopped, so it goes first.
     template.render_captured_to(context.clone(), Room(MAX_SCRIPT_BYTES))?;
-    let (text, spans) = template.render_with_spans(context)?;
+    let (text, spans) = template.render_with_spans(context.clone())?;
     let mut rewrite = Rewrite::default();
     for span in spans {
         let (output, origin) = (&text[span.output_range()], span.source_range());

@@ -17,6 +17,7 @@ const SQLPLUS_WITHOUT_SEMICOLON: &[&str] = &[
     "conn",
     "connect",
     "def",
+    "disc",
     "disconnect",
     "host",
     "pause",
@@ -56,22 +57,19 @@ impl Lexer<'_> {
     pub(super) fn client_command(&mut self) -> Option<Kind> {
         let (first, after) = word_at(self.rest());
         let second = word_at(after).0;
-        let is = |word: &[u8], names: &[&str]| {
-            names.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(word))
-        };
-        let is_setting = is(first, &["set"]) && self.is_free_setting(after);
-        let is_resource = is(first, &["add", "delete", "list", "remove"])
-            && is(second, RESOURCES)
-            && (self.rules.free_text_settings || !is(first, &["delete"]));
-        let is_tool = is(first, &["dfs", "source", "put", "get", "rm", "ls"])
+        let is_setting = is_one_of(first, &["set"]) && self.is_free_setting(after);
+        let is_resource = is_one_of(first, &["add", "delete", "list", "remove"])
+            && is_one_of(second, RESOURCES)
+            && (self.rules.free_text_settings || !is_one_of(first, &["delete"]));
+        let is_tool = is_one_of(first, &["dfs", "source", "put", "get", "rm", "ls"])
             && !after.starts_with(b":=")
             && (after.starts_with(b"-")
                 || after.starts_with(b"/")
                 || after.starts_with(b"@")
-                || is(second, &["file"])
-                || is(first, &["source"]) && !self.rules.sqlplus)
+                || is_one_of(second, &["file"])
+                || is_one_of(first, &["source"]) && !self.rules.sqlplus)
             && !self.rules.transact
-            && !is(second, &["diagnostics"]);
+            && !is_one_of(second, &["diagnostics"]);
         if is_setting || is_resource || is_tool {
             self.at = self.setting_end();
             return Some(Kind::Command);
@@ -82,29 +80,36 @@ impl Lexer<'_> {
         let line = || self.bytes[self.at..self.line_end()].trim_ascii_end();
         let is_command = match self.peek(0) {
             b'!' => true,
+            b'#' => {
+                self.rest().starts_with(b"#variable_conflict")
+                    || self.rest().starts_with(b"#print_strict")
+            }
+            _ if is_one_of(first, &["tee", "notee"]) && !self.rules.sqlplus => true,
             b'@' => !self.rules.transact && !line().contains(&b'='),
             b'.' => self.peek(1).is_ascii_alphabetic(),
-            b':' => is(word_at(&self.rest()[1..]).0, &["setvar", "r", "connect", "on", "out"]),
-            _ if is(first, &["delimiter"]) => {
+            b':' => {
+                is_one_of(word_at(&self.rest()[1..]).0, &["setvar", "r", "connect", "on", "out"])
+            }
+            _ if is_one_of(first, &["delimiter"]) => {
                 let line = line();
                 let mark = line[first.len()..].trim_ascii();
                 self.delimiter = if mark == b";" { b"" } else { mark };
                 true
             }
             _ if !self.rules.sqlplus || after.starts_with(b":=") => false,
-            _ if is(first, &["set"]) => {
-                is(second, SQLPLUS_SETTINGS) && !line().contains(&b'=')
+            _ if is_one_of(first, &["set"]) => {
+                is_one_of(second, SQLPLUS_SETTINGS) && !line().contains(&b'=')
                     || !self.rules.any_vendor && !line().contains(&b';')
             }
-            _ if is(first, SQLPLUS) => !self.rest()[first.len()..].starts_with(b"."),
+            _ if is_one_of(first, SQLPLUS) => !self.rest()[first.len()..].starts_with(b"."),
             _ => {
                 !self.rules.any_vendor
-                    && is(first, SQLPLUS_WITHOUT_SEMICOLON)
+                    && is_one_of(first, SQLPLUS_WITHOUT_SEMICOLON)
                     && !line().contains(&b';')
             }
         };
         is_command.then(|| {
-            self.at = self.line_end();
+            self.at = self.command_end();
             Kind::Command
         })
     }
@@ -149,6 +154,54 @@ impl Lexer<'_> {
         at.min(self.bytes.len())
     }
 
+    /// The end of a directive of Oracle's conditional compilation. The code of every branch is read.
+    pub(super) fn directive_end(&self) -> Option<usize> {
+        let word = word_at(&self.rest()[1..]).0.to_ascii_uppercase();
+        let end = self.at + 1 + word.len();
+        let through = |mark: &[u8]| {
+            let mut ahead = self.bytes[end..].windows(mark.len()).take(1000);
+            Some(end + ahead.position(|it| it.eq_ignore_ascii_case(mark))? + mark.len())
+        };
+        match &word[..] {
+            _ if self.bytes.get(end) == Some(&b'$') => None,
+            b"IF" | b"ELSIF" => through(b"$THEN"),
+            b"ERROR" => through(b"$END"),
+            b"ELSE" | b"END" if !self.rules.any_vendor || self.starts_line => Some(end),
+            _ => None,
+        }
+    }
+
+    /// The end of a command's line. SQL*Plus goes on after a `-`, and BTEQ runs SQL after a THEN.
+    fn command_end(&mut self) -> usize {
+        let is_bteq = self.peek(0) == b'.';
+        loop {
+            let (start, end) = (self.at, self.line_end());
+            let line = self.bytes[start..end].trim_ascii_end();
+            let then = line.windows(6).position(|it| it.trim_ascii().eq_ignore_ascii_case(b"then"));
+            if let Some(then) = then.filter(|_| is_bteq)
+                && Keyword::find(word_at(line[then + 6..].trim_ascii_start()).0).starts_statement()
+            {
+                return start + then + 5;
+            } else if !(self.rules.sqlplus && line.ends_with(b" -")) || end == self.bytes.len() {
+                return end;
+            }
+            self.at = end + 1 + usize::from(self.bytes[end..].starts_with(b"\r\n"));
+        }
+    }
+
+    /// SQL*Plus's EXEC ends with its line, unless that ends in `-`.
+    pub(super) fn end_exec_line(&mut self) {
+        let is_exec = self.tokens.get(self.statement).is_some_and(|it| it.keyword == Keyword::EXEC);
+        if !is_exec || !self.rules.sqlplus || self.rules.any_vendor {
+            return;
+        }
+        if self.previous() == Kind::Minus {
+            self.tokens.pop();
+        } else if self.open_brackets.is_empty() {
+            self.push(Kind::Semicolon, self.at);
+        }
+    }
+
     /// A psql backslash command. `\copy` moves data, so it is read as the COPY that it is.
     pub(super) fn psql_command(&mut self) -> Option<Kind> {
         let name = word_at(&self.rest()[1..]).0;
@@ -181,12 +234,22 @@ impl Lexer<'_> {
         let next = rest.trim_ascii_start();
         let ends_line = next.is_empty() || rest[..rest.len() - next.len()].contains(&b'\n');
         let after_statement = matches!(self.previous(), Kind::Semicolon | Kind::Command);
-        let before_statement = next.is_empty()
-            || next.starts_with(b"--")
-            || next.starts_with(b"/*")
-            || Keyword::find(word_at(next).0).starts_statement();
+        let before_statement = || {
+            next.is_empty()
+                || next.starts_with(b"--")
+                || next.starts_with(b"/*")
+                || (self.rules.sqlplus
+                    && is_one_of(
+                        word_at(next).0,
+                        &[SQLPLUS, SQLPLUS_WITHOUT_SEMICOLON, &["exit"]].concat(),
+                    ))
+                || Keyword::find(word_at(next).0).starts_statement()
+        };
         after_statement
-            || (self.starts_line && ends_line && before_statement && self.open_brackets.is_empty())
+            || (self.starts_line
+                && ends_line
+                && before_statement()
+                && self.open_brackets.is_empty())
     }
 
     /// Skips the rows that follow `COPY ... FROM STDIN;`.
@@ -198,6 +261,10 @@ impl Lexer<'_> {
             self.comment(end);
         }
     }
+}
+
+fn is_one_of(word: &[u8], names: &[&str]) -> bool {
+    names.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(word))
 }
 
 /// The word that `text` starts with, and what follows it past any spaces.

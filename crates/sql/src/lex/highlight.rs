@@ -37,6 +37,9 @@ fn colour(text: &str, offset: u32, rules: &Rules, pieces: &mut Vec<(Span, Highli
         let is_body = matches!(previous, Keyword::AS | Keyword::DO) && word.starts_with('$');
         if token.kind == Kind::String && is_body && offset == 0 {
             let body = string_body(word).0;
+            let Span { start, end } = token.span;
+            let tags = [(start, start + body.start as u32), (start + body.end as u32, end)];
+            pieces.extend(tags.map(|tag| (Span::from(tag), Highlight::String)));
             colour(&word[body.clone()], token.span.start + body.start as u32, rules, pieces);
         } else if let Some(class) = class(token, &pair[1], previous, follows_name && is_type(word))
         {

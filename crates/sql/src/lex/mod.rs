@@ -64,7 +64,10 @@ impl<'a> Lexer<'a> {
     pub(super) fn run(mut self) -> Self {
         while let Some(&byte) = self.bytes.get(self.at) {
             if byte <= b' ' {
-                self.starts_line |= matches!(byte, b'\n' | b'\r');
+                if matches!(byte, b'\n' | b'\r') && !self.starts_line {
+                    self.end_exec_line();
+                    self.starts_line = true;
+                }
                 self.at += 1 + self.rest()[1..].iter().take_while(|it| **it == b' ').count();
                 continue;
             }
@@ -165,7 +168,11 @@ impl<'a> Lexer<'a> {
             b'.' if next.is_ascii_digit() && !self.touches_operand() => Some(self.number()),
             b'.' => self.take(1, Kind::Dot),
             b'\'' | b'"' | b'`' => Some(self.quoted(byte, b"")),
-            b'-' if next == b'-' => self.comment(self.line_end()),
+            // The end of a cell in a Databricks notebook.
+            b'-' if self.starts_line && self.rest().starts_with(b"-- COMMAND --") => {
+                self.take(self.line_end() - self.at, Kind::Batch)
+            }
+            b'-' if next == b'-' && !self.is_double_minus() => self.comment(self.line_end()),
             b'/' if next == b'/' && self.is_slash_comment() => self.comment(self.line_end()),
             b'/' if next == b'*' && self.peek(2) == b'!' && self.rules.versioned_comments => {
                 self.at += 3 + self.rest()[3..].iter().take_while(|it| it.is_ascii_digit()).count();
@@ -190,6 +197,11 @@ impl<'a> Lexer<'a> {
             b']' => self.take(1, Kind::RBracket),
             b'{' => self.take(1, Kind::LBrace),
             b'}' => self.take(1, Kind::RBrace),
+            b'$' if self.rules.sqlplus
+                && let Some(end) = self.directive_end() =>
+            {
+                self.comment(end)
+            }
             b'$' => Some(self.dollar()),
             b'@' if self.is_at_variable() => {
                 self.at += 1 + usize::from(matches!(next, b'@' | b'~' | b'%'));
@@ -203,7 +215,7 @@ impl<'a> Lexer<'a> {
             b'%' if self.format_mark_length() > 0 => {
                 self.take(self.format_mark_length(), Kind::Placeholder)
             }
-            b'\\' if self.starts_line || next == b'g' => self.psql_command(),
+            b'\\' if self.starts_line || matches!(next, b'g' | b'G') => self.psql_command(),
             0x80.. => self.non_ascii(),
             _ => Some(self.operator()),
         }
@@ -238,6 +250,11 @@ impl<'a> Lexer<'a> {
             }
         }
         self.comment(end)
+    }
+
+    /// MySQL's `a--b`.
+    fn is_double_minus(&self) -> bool {
+        self.rules.spaced_comments && self.touches_operand() && self.peek(2).is_ascii_alphanumeric()
     }
 
     /// Elsewhere `//` divides, or is part of a path.

@@ -132,7 +132,11 @@ impl Lexer<'_> {
     pub(super) fn dollar(&mut self) -> Kind {
         let rest = self.rest();
         let tag = 1 + rest[1..].iter().take_while(|it| is_name_byte(**it)).count();
-        if rest.get(tag) == Some(&b'$') && !self.peek(1).is_ascii_digit() {
+        // Oracle's `$$PLSQL_UNIT`.
+        let is_inquiry = self.rules.oracle_pseudo_columns || rest.starts_with(b"$$PLSQL_");
+        if is_inquiry && self.peek(1) == b'$' {
+            self.at += 1;
+        } else if rest.get(tag) == Some(&b'$') && !self.peek(1).is_ascii_digit() {
             // The contents may be a routine, whose comments can hold any bytes.
             return match self.find(self.at + tag + 1, &rest[..=tag]) {
                 Some(end) => {

@@ -115,11 +115,8 @@ impl Reader<'_, '_> {
     }
 
     /// A rename's two names. Most engines keep a renamed table in its schema.
-    pub fn renamed(&self, old: TableName, mut new: TableName) -> (TableName, TableName) {
-        if new.parts == 1 && old.parts > 1 && self.rules.rename_keeps_schema {
-            let schema = &old.name[..old.name.len() - old.last().len()];
-            new = TableName::new(format!("{schema}{}", new.name).into(), new.span);
-        }
+    pub fn renamed(&self, old: TableName, new: TableName) -> (TableName, TableName) {
+        let new = if self.rules.rename_keeps_schema { new.beside(&old) } else { new };
         (old, new)
     }
 

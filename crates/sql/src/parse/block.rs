@@ -165,6 +165,10 @@ impl Blocks {
         let top = self.frames.last().copied();
         match keyword {
             BEGIN => return self.begin(reader),
+            END if next.keyword == CONVERSATION => {
+                reader.advance(1);
+                reader.harmless()?;
+            }
             END => self.end(reader)?,
             DECLARE => self.declare(reader)?,
             EXECUTE if reader.is_all(&[EXECUTE, STATEMENT, SET]) => reader.advance(3),
@@ -265,6 +269,8 @@ impl Blocks {
                     | DISTRIBUTED
                     | READ
                     | NAME
+                    | DIALOG
+                    | CONVERSATION
             ) && !reader.is_at(2, Kind::Assign)
             || reader.is_all(&[BEGIN, STATEMENT, SET]);
         let is_block = next.ends_statement() && reader.rules.transact;
@@ -273,6 +279,10 @@ impl Blocks {
         }
         reader.advance(1);
         let _ = reader.eat_all(&[NOT, ATOMIC]) || reader.eat_any(&[ATOMIC, TRY, CATCH]);
+        if reader.is(WITH) && reader.is_at(1, Kind::LParen) {
+            reader.advance(1);
+            reader.skip()?;
+        }
         match self.frames.last_mut() {
             Some(frame @ Frame::Declarations { .. }) => *frame = Frame::Block,
             _ if next.keyword == CATCH => self.open(reader, Frame::Block, Flow::Branch),

@@ -25,6 +25,7 @@ impl Reader<'_, '_> {
                 };
                 return Ok(Expr::Name(name.split('.').map(part).collect()));
             }
+            "xmlnamespaces" => return self.skip().map(|()| Expr::Constant(Type::Unknown)),
             "convert" | "try_convert" => return self.parenthesised(Self::convert),
             _ => {}
         }
@@ -189,7 +190,11 @@ impl Reader<'_, '_> {
             (DatePartAt::FirstOrLast, _) if call.arguments.len() < position => false,
             (DatePartAt::FirstOrLast | DatePartAt::Last, 1..) => {
                 let follows_string = matches!(call.arguments.first(), Some(Expr::String(_)));
-                is_part && (is_alone || token.keyword == WEEK) && !(follows_string && position == 1)
+                let is_in_place = position == 1 + usize::from(call.function.ends_with("diff"));
+                is_part
+                    && is_in_place
+                    && (is_alone || token.keyword == WEEK)
+                    && !(follows_string && position == 1)
             }
             _ => false,
         }

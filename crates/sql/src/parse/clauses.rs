@@ -55,6 +55,16 @@ impl Reader<'_, '_> {
                     self.advance(1);
                     select.from = self.joins()?;
                 }
+                LIMIT | OFFSET => {
+                    self.advance(1);
+                    if !self.eat(ALL) {
+                        self.list(|reader| reader.row_count(&mut select.keys))?;
+                    }
+                    while self.eat_any(&[ROW, ROWS, PERCENT]) || self.eat(Kind::Operator) {}
+                    if self.eat(BY) {
+                        self.list(Self::expr)?;
+                    }
+                }
                 LATERAL if next.keyword == VIEW => self.more_joins(&mut select.from)?,
                 WINDOW => {
                     self.advance(1);
@@ -94,20 +104,23 @@ impl Reader<'_, '_> {
         }
     }
 
+    /// The number after LIMIT or TOP, which matters only where a subquery gives it.
+    pub fn row_count(&mut self, keys: &mut Vec<Key>) -> Read<()> {
+        if !self.starts_query(0) {
+            return if self.previous().keyword == TOP {
+                self.skip()
+            } else {
+                self.term().map(drop)
+            };
+        }
+        keys.push(Key { clause: Clause::Where, value: self.parenthesised(Self::spanned)? });
+        Ok(())
+    }
+
     /// Skips a clause that has no bearing on lineage; false if there is none.
     fn idle_clause(&mut self) -> Read<bool> {
         let next = self.peek(1);
         match self.keyword() {
-            LIMIT | OFFSET => {
-                self.advance(1);
-                if !self.eat(ALL) {
-                    self.list(Self::term)?;
-                }
-                while self.eat_any(&[ROW, ROWS, PERCENT]) || self.eat(Kind::Operator) {}
-                if self.eat(BY) {
-                    self.list(Self::expr)?;
-                }
-            }
             FETCH if matches!(next.keyword, FIRST | NEXT) && !self.is_at(2, FROM) => {
                 self.skip_to(&[ROW, ROWS])?;
                 self.advance(1);

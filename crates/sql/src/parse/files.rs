@@ -108,13 +108,13 @@ impl Reader<'_, '_> {
     pub fn load(&mut self) -> Read<Stmt> {
         self.advance(1);
         if self.eat(LABEL) {
-            self.object_name()?;
+            let label = self.object_name()?;
             let mut writes = Vec::new();
             self.parenthesised_list(|reader| {
                 if reader.skip_to(&[INFILE])? {
                     reader.advance(1);
                     let files = reader.parenthesised_list(Self::file_name)?;
-                    let table = reader.load_target()?;
+                    let table = reader.load_target()?.beside(&label);
                     writes.extend(files.into_iter().map(|file| load(table.clone(), file, false)));
                 }
                 reader.skip_element()
@@ -151,11 +151,7 @@ impl Reader<'_, '_> {
     pub fn routine_load(&mut self) -> Read<Stmt> {
         let job = self.object_name()?;
         self.expect(ON)?;
-        let mut table = self.table_name()?;
-        if job.parts > 1 && table.parts == 1 {
-            let database = &job.name[..job.name.len() - job.last().len()];
-            table = TableName::new(format!("{database}{}", table.name).into(), table.span);
-        }
+        let table = self.table_name()?.beside(&job);
         self.skip_to(&[FROM])?;
         self.expect(FROM)?;
         let topic = self.path_option("topic")?;

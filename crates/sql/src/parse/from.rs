@@ -173,6 +173,12 @@ impl Reader<'_, '_> {
         {
             self.advance(1);
         }
+        if self.is_at(1, Kind::Colon) && self.rules.duckdb_forms {
+            // DuckDB's `alias: table`.
+            let alias = Some(self.ident()?);
+            self.advance(1);
+            return Ok(Factor { alias, ..self.nested(Self::factor)? });
+        }
         if let Some(factor) = self.indexed_unnest() {
             return Ok(factor);
         }

@@ -61,6 +61,11 @@ impl Grammar {
             }
             (_, ISNULL) if next.kind != Kind::LParen => Precedence::Is,
             (_, SOUNDS) if next.keyword == LIKE => Precedence::Like,
+            (_, MEMBER | SUBMULTISET) if next.keyword == OF => Precedence::Like,
+            (_, NOT) if next.kind == Kind::Eq => Precedence::Eq,
+            (_, NOT) if matches!(next.keyword, MEMBER | SUBMULTISET | GLOB | MATCH) => {
+                Precedence::Like
+            }
             (_, AT) if next.keyword == LOCAL => Precedence::AtTz,
             (_, MULTISET) if matches!(next.keyword, UNION | EXCEPT | INTERSECT) => {
                 Precedence::PlusMinus
@@ -137,7 +142,19 @@ impl Reader<'_, '_> {
                 }
             }
             _ => {
-                while self.eat_any(&[LIKE, UNION, EXCEPT, INTERSECT, ALL, DISTINCT]) {}
+                while self.eat_any(&[
+                    MEMBER,
+                    SUBMULTISET,
+                    OF,
+                    GLOB,
+                    MATCH,
+                    LIKE,
+                    UNION,
+                    EXCEPT,
+                    INTERSECT,
+                    ALL,
+                    DISTINCT,
+                ]) {}
                 while is_symbol(self.peek(0))
                     && (self.text(self.peek(0)) != "@" || self.previous().touches(self.peek(0)))
                 {

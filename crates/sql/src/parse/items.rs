@@ -56,7 +56,7 @@ impl Reader<'_, '_> {
                 ) =>
                 {
                     self.advance(1);
-                    self.skip()?;
+                    self.row_count(&mut select.keys)?;
                     self.eat(PERCENT);
                     self.eat_all(&[WITH, TIES]);
                 }

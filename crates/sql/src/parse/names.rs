@@ -218,7 +218,7 @@ impl Reader<'_, '_> {
             Kind::String => !of_table || self.text(token).starts_with('"'),
             Kind::Placeholder => !of_table && self.ends_alias(1, false),
             Kind::Word if token.keyword == NONE => {
-                !(token.starts_line && self.is_at(1, Kind::Colon) && self.rules.transact)
+                !(self.is_at(1, Kind::Colon) && self.interrupts())
             }
             Kind::Word
                 if token.keyword.is_reserved()

@@ -41,7 +41,10 @@ impl Reader<'_, '_> {
                 path.push(self.ident()?);
                 Expr::Field(path)
             }
-            Kind::Word if next.kind == Kind::String && self.is_type_name(token) => {
+            Kind::Word
+                if next.kind == Kind::String
+                    && (self.is_type_name(token) || self.is_character_set(token)) =>
+            {
                 self.typed_literal()
             }
             Kind::Word | Kind::Quoted | Kind::Placeholder => self.name_or_call()?,
@@ -252,6 +255,13 @@ impl Reader<'_, '_> {
             || matches!(token.keyword, JSON | JSONB | UUID | XML | INET | ARRAY | MAP | STRUCT)
     }
 
+    /// The `_binary` of MySQL's `_binary 'a'`.
+    fn is_character_set(&self, token: &Token) -> bool {
+        ["_binary", "_utf", "_latin", "_gb", "_ascii"]
+            .iter()
+            .any(|it| self.text(token).starts_with(it))
+    }
+
     fn typed_literal(&mut self) -> Expr {
         let data_type = Type::parse(self.text(self.peek(0)), self.rules);
         self.advance(2);
@@ -264,6 +274,11 @@ impl Reader<'_, '_> {
         let is_alias = |it: &Self| it.is_at(1, Kind::Comma) || it.is_at(1, FROM);
         while self.is(Kind::String) && (self.peek(0).starts_line || !is_alias(self)) {
             pieces.push(Expr::String(self.next().span));
+        }
+        // Teradata's `'00'XC`.
+        if self.is(Kind::Word) && self.previous().touches(self.peek(0)) && self.rules.teradata_forms
+        {
+            self.advance(1);
         }
         if pieces.len() == 1 { pieces.remove(0) } else { Expr::Operator(Operator::Concat, pieces) }
     }

@@ -261,7 +261,6 @@ impl Dialect for Grammar {
             }
             // These are operators only before what they need; alone, they are aliases.
             Kind::Word if token.keyword == SIMILAR && next.keyword != TO => 0,
-            Kind::Word if token.keyword == MEMBER && next.keyword != OF => 0,
 
             _ => self.prec_value(self.own_precedence(at)?),
         };
@@ -327,7 +326,7 @@ fn lower(token: &Token) -> SqlToken {
         Kind::Word | Kind::Quoted | Kind::Placeholder | Kind::Variable => {
             let keyword = keywords!(
                 AND OR XOR NOT IS NULL NOTNULL IN GLOBAL BETWEEN LIKE ILIKE RLIKE REGEXP SIMILAR TO
-                ESCAPE OVERLAPS MEMBER OF AT TIME ZONE COLLATE CASE WHEN THEN ELSE END
+                ESCAPE OVERLAPS AT TIME ZONE COLLATE CASE WHEN THEN ELSE END
             );
             SqlToken::Word(Word { value: String::new(), quote_style: None, keyword })
         }

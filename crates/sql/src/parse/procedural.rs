@@ -154,6 +154,7 @@ impl Reader<'_, '_> {
             FETCH => self.fetch()?,
             RETURN => self.return_statement()?,
             NULL => self.harmless()?,
+            ASYNC => return Ok(None),
             keyword
                 if keyword.starts_statement() || keyword.is_harmless() && !self.is_assignment() =>
             {
@@ -287,7 +288,10 @@ impl Reader<'_, '_> {
             _ if self.is(Kind::Variable) && next.kind == Kind::Eq
                 || self.is(Kind::Colon) && self.is_at(2, Kind::Assign) =>
             {
-                self.advance(if self.is(Kind::Colon) { 3 } else { 2 });
+                if self.is(Kind::Colon) {
+                    return self.variable_assignment();
+                }
+                self.advance(2);
                 self.procedure_call()
             }
             _ if matches!(self.kind(), Kind::LParen | Kind::String) => self.dynamic(),

@@ -4,7 +4,7 @@ use fieldline_model::{DatasetKind, Name, Span};
 
 use super::reader::{Read, Reader};
 use crate::{
-    ast::{Create, Routine, TableName},
+    ast::{Create, PackagePart, Routine, TableName},
     lex::{Keyword, Keyword::*, Kind},
     names,
 };
@@ -56,14 +56,15 @@ impl Reader<'_, '_> {
     }
 
     pub fn routine(&mut self, kind: Keyword) -> Read<(Routine, RoutineBody)> {
-        if self.peek(1).is_name() && !matches!(self.peek(1).keyword, IS | AS) {
-            self.eat(BODY);
-        }
+        let is_body =
+            self.peek(1).is_name() && !matches!(self.peek(1).keyword, IS | AS) && self.eat(BODY);
+        let part = if is_body { PackagePart::Body } else { PackagePart::Specification };
         self.eat_all(&[IF, NOT, EXISTS]);
         let name = self.object_name()?;
         let mut routine = Routine {
             name,
             parameters: Vec::new(),
+            package: (kind == PACKAGE).then_some(part),
             trigger: None,
             calls: None,
             result: None,

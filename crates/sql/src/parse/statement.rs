@@ -40,8 +40,23 @@ impl Reader<'_, '_> {
             BULK if next.keyword == INSERT => self.bulk_insert(),
             USE | DATABASE => self.use_statement(),
             SET | LET => self.set(),
+            EXECUTE if next.keyword == INSERT => {
+                self.advance(1);
+                self.data_statement()
+            }
             CALL | EXEC | EXECUTE | PERFORM | PREPARE => self.execute(),
-            LOCKING | LOCK if self.rules.teradata_forms || self.is(LOCKING) => {
+            COMPILE | ASYNC if next.keyword != NONE || next.kind == Kind::LParen => {
+                self.advance(1);
+                if self.is(Kind::LParen) {
+                    return self.parenthesised(Self::statement);
+                }
+                self.skip_to(&[INSERT])?;
+                self.data_statement()
+            }
+
+            LOCKING | LOCK | USING | NONSEQUENCED | SEQUENCED | NONTEMPORAL
+                if self.rules.teradata_forms || !self.is(LOCK) =>
+            {
                 self.skip_locking()?;
                 if self.at_end() { Ok(Stmt::Other) } else { self.data_statement() }
             }
@@ -228,12 +243,10 @@ impl Reader<'_, '_> {
             return self.cursor(name);
         }
         let start = self.at;
+        let has_query = self.tokens[start..].iter().take(8).any(|token| token.keyword == SELECT);
         let must_assign = self.is(Kind::Variable)
             && (is_value(self) || self.is_compound_assignment(1))
-            || self.tokens[start..]
-                .iter()
-                .take(8)
-                .any(|token| token.keyword == SELECT && !token.starts_line);
+            || has_query && (is_value(self) || self.is(Kind::LParen));
         match self.assignments().and_then(|it| self.finish().map(|()| it)) {
             Ok(assignments) => Ok(Stmt::Assign(assignments)),
             Err(problem) if must_assign && !self.text(self.token(start)).starts_with("@@") => {
@@ -306,6 +319,13 @@ impl Reader<'_, '_> {
             || next.kind == Kind::Variable;
         let is_batch = self.rules.transact || self.rules.any_vendor;
         match token.keyword {
+            _ if self.rules.transact
+                && token.starts_line
+                && token.is_name()
+                && next.kind == Kind::Colon =>
+            {
+                true
+            }
             NONE => false,
             _ if is_listed => false,
             SELECT => true,
@@ -347,6 +367,9 @@ impl Reader<'_, '_> {
                 self.rules.transact
                     || !matches!(next.kind, Kind::Comma | Kind::Dot) && next.keyword != FROM
             }
+            SAVE => matches!(next.keyword, TRAN | TRANSACTION),
+            ENABLE | DISABLE => next.keyword == TRIGGER && token.starts_line,
+            RECONFIGURE | REVERT | CHECKPOINT | REVOKE | DENY | KILL => self.rules.transact,
             USE => !matches!(next.keyword, INDEX | KEY),
             _ => false,
         }

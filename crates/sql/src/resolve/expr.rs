@@ -201,7 +201,7 @@ impl<'r> Resolver<'r> {
             let is_schema = ["main", "pg_catalog"].iter().any(|it| names::same(it, &first.name));
             let is_table = |scope: &Scope<'_>| scope.binding(&call.path[..1], false).is_some();
             functions::is_method(&call.function)
-                || (self.rules.method_calls && !is_schema)
+                || (self.rules.duckdb_forms && !is_schema)
                 || (rest.len() > 1 && self.scopes.iter().any(is_table))
         };
         if !rest.is_empty() && is_method() {

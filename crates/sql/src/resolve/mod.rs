@@ -139,7 +139,7 @@ impl<'r> Resolver<'r> {
             rules: source.rules,
             names_tables: false,
             scopes: Vec::new(),
-            ctes: Ctes::default(),
+            ctes: Ctes::new(source.rules.case),
             values: Vec::new(),
             value_depth: 0,
             lambda_parameters: Vec::new(),

@@ -21,6 +21,14 @@ impl<'r> Resolver<'r> {
         self.variables.is_declared(&name.name) || self.trigger_table(&name.name).is_some()
     }
 
+    /// Whether `qualifier.name` is a variable, under the name of its package, routine or session.
+    pub fn qualifies_variable(&self, qualifier: &str, name: &str) -> bool {
+        let mut owners = self.variables.routines().map(|it| it.name.last()).chain(["session"]);
+        self.variables.is_declared(name)
+            && !self.variables.is_declared(qualifier)
+            && owners.any(|owner| names::same(owner, qualifier))
+    }
+
     pub fn holds_values(&self, name: &Ident) -> bool {
         self.variables.values(&name.name).iter().any(|value| value.held.is_some())
     }
@@ -190,6 +198,10 @@ impl<'r> Resolver<'r> {
         texts: Vec<super::dynamic::Text>,
         place: Place,
     ) {
+        let path = match path {
+            [qualifier, name, ..] if self.qualifies_variable(qualifier, name) => &path[1..],
+            _ => path,
+        };
         let name = Name::new(path[0].trim_start_matches(':'));
         let reads_tables = self.graph[from].reads_tables;
         if let (Some(table), Some(column), true) =
@@ -306,7 +318,7 @@ impl<'r> Resolver<'r> {
         let relation = match rows {
             Rows::Query(query) => Some(self.query(query)),
             Rows::Cursor(name) => self.record(std::slice::from_ref(name)),
-            Rows::Dynamic(_) => None,
+            Rows::Dynamic(text) => self.rows_in(&text.expr),
         };
         self.scopes.pop();
         relation.unwrap_or(reader)

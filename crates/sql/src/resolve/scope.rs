@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     MAX_DEPTH,
-    ast::{Ident, Key, Window},
+    ast::{Ident, Key, Spanned, Window},
     functions, names,
 };
 
@@ -23,6 +23,8 @@ pub struct Scope<'r> {
     /// The columns of USING and NATURAL joins.
     pub merged: Vec<Merged>,
     pub aliases: FxHashMap<Name, Alias>,
+    /// The aliased items still to be read, which ClickHouse lets the others use.
+    pub later_items: FxHashMap<Name, &'r Spanned>,
     pub alias_rule: AliasRule,
     pub windows: &'r [(Ident, Window)],
     pub keys: &'r [Key],
@@ -75,12 +77,13 @@ pub enum AliasRule {
 
 impl Scope<'_> {
     pub fn new(relation: RelationId) -> Self {
-        let (bindings, merged, aliases) = Default::default();
+        let (bindings, merged, aliases, later_items) = Default::default();
         Scope {
             relation,
             bindings,
             merged,
             aliases,
+            later_items,
             alias_rule: AliasRule::Hidden,
             windows: &[],
             keys: &[],
@@ -130,6 +133,11 @@ impl<'r> Resolver<'r> {
         }
         if path.len() > 1 && self.qualified_name(path, place, inputs) {
             return;
+        }
+        if let [qualifier, variable, ..] = path
+            && self.qualifies_variable(&qualifier.name, &variable.name)
+        {
+            return self.variable(&path[1..], inputs);
         }
         let is_sequence =
             path.len() > 1 && ["nextval", "currval"].iter().any(|it| names::same(it, &last.name));
@@ -240,6 +248,9 @@ impl<'r> Resolver<'r> {
 
     /// An unqualified name, and whether it is known to exist.
     fn column(&mut self, name: &'r Ident, place: Place, is_whole: bool) -> Option<(Input, bool)> {
+        if !self.scope().later_items.is_empty() {
+            self.read_ahead(name);
+        }
         for depth in (0..self.scopes.len()).rev() {
             let scope = &self.scopes[depth];
             let alias = match scope.alias_rule {
@@ -346,19 +357,37 @@ impl<'r> Resolver<'r> {
     /// ClickHouse's `WITH expression AS name`.
     fn named_value(&mut self, name: &Ident) -> Option<NodeId> {
         let at = self.values.iter().rposition(|it| names::same(it.name, &name.name))?;
-        if self.value_depth == MAX_DEPTH {
-            self.refuse(Code::TooDeep, self.place(name.span), MAX_DEPTH);
-        }
-        self.refusal.is_none().then_some(())?;
         // A value sees only those before it.
         let later = self.values.split_off(at);
-        self.value_depth += 1;
         let CteValue { value, .. } = later[0];
-        let node = self.computed(Graph::NOWHERE, name.name.clone(), value);
-        self.value_depth -= 1;
+        let node = self.inner_value(name, value);
         self.values.extend(later);
-        self.check_size(self.place(name.span));
-        self.refusal.is_none().then_some(node)
+        node
+    }
+
+    /// Makes the alias of a later select item usable now.
+    fn read_ahead(&mut self, name: &Ident) {
+        let key = names::key(&name.name);
+        let Some(value) = self.scope().later_items.remove(&key) else { return };
+        if let Some(node) = self.inner_value(name, value) {
+            let aggregates = self.aggregates;
+            self.scope().aliases.insert(key, Alias { node, aggregates });
+        }
+    }
+
+    /// A named expression, read while another is, within the limits.
+    fn inner_value(&mut self, name: &Ident, value: &'r Spanned) -> Option<NodeId> {
+        let place = self.place(name.span);
+        if self.value_depth == MAX_DEPTH {
+            self.refuse(Code::TooDeep, place, MAX_DEPTH);
+        }
+        self.check_size(place);
+        self.refusal.is_none().then(|| {
+            self.value_depth += 1;
+            let node = self.computed(Graph::NOWHERE, name.name.clone(), value);
+            self.value_depth -= 1;
+            node
+        })
     }
 
     /// A table's alias used as a value, as in `to_json(t)`.

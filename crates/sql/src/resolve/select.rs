@@ -49,6 +49,9 @@ impl<'r> Resolver<'r> {
             self.scope().alias_rule = AliasRule::AfterKnown;
         }
         self.scope().in_select_list = true;
+        if self.rules.clickhouse_forms {
+            self.scope().later_items = items.iter().filter_map(aliased).collect();
+        }
         for item in items {
             match item {
                 Item::Star(star) if !star.aliases.is_empty() => {
@@ -62,6 +65,11 @@ impl<'r> Resolver<'r> {
                 Item::Star(star) => self.expand_star(relation, star),
                 Item::Expr { value, aliases } => {
                     self.aggregates = false;
+                    if !self.scope().later_items.is_empty()
+                        && let Some((name, _)) = aliased(item)
+                    {
+                        self.scope().later_items.remove(&name);
+                    }
                     let first = self.graph[relation].fields.len();
                     self.item(relation, value, aliases);
                     let aggregates = self.aggregates;
@@ -163,4 +171,9 @@ impl<'r> Resolver<'r> {
         };
         self.key(kind, &key.value);
     }
+}
+
+fn aliased(item: &Item) -> Option<(Name, &Spanned)> {
+    let Item::Expr { value, aliases } = item else { return None };
+    Some((names::key(&aliases.first()?.name), value))
 }

@@ -82,9 +82,10 @@ impl<'a> Tables<'a> {
     pub fn qualify(&self, name: &str) -> Name {
         let last = names::last_part(name);
         let qualifier = &name[..name.len() - last.len()];
-        let is_session = ["", "global_temp.", "pg_temp.", "temp.", "session.", "tempdb.dbo."]
-            .iter()
-            .any(|it| names::same(it, qualifier));
+        let is_session =
+            ["", "global_temp.", "pg_temp.", "temp.", "session.", "_session.", "tempdb.dbo."]
+                .iter()
+                .any(|it| names::same(it, qualifier));
         let is_temporary = || {
             let own = if self.own.is_empty() { None } else { self.own.get(&names::key(last)) };
             is_temporary_name(last) || own.and_then(Option::as_ref).is_some_and(|it| it.temporary)

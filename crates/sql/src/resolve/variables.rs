@@ -147,6 +147,10 @@ impl Variables {
         }
     }
 
+    pub fn holds_rows(&self, name: &str) -> bool {
+        self.values(name).iter().any(|value| matches!(value.held, Some(Held::Row(_))))
+    }
+
     /// The values that a variable can have here, latest first.
     pub fn values(&self, name: &str) -> Vec<&Value> {
         let variable = self.declared.get(&key(name)).and_then(|it| it.last());

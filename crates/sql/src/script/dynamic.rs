@@ -18,6 +18,12 @@ impl Run<'_> {
     /// Runs the SQL that a statement builds; false if it builds none.
     pub(super) fn run_dynamic(&mut self, parsed: &Parsed) -> bool {
         let Some((text, is_certain)) = dynamic_text(&parsed.stmt) else { return false };
+        // Snowflake's cursor over a RESULTSET.
+        if let (Expr::Name(path), Stmt::Cursor { .. }) = (&text.expr, &parsed.stmt)
+            && self.variables.holds_rows(&path[0].name)
+        {
+            return false;
+        }
         let mut texts = self.resolver(parsed).fold(&text.expr);
         if !is_certain {
             // A procedure may only log the SQL that it is given.

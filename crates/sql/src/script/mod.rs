@@ -1,16 +1,18 @@
 //! Runs the statements of one script in order, keeping its tables and variables up to date.
 
 mod dynamic;
+mod packages;
 
 use std::sync::Arc;
 
 use fieldline_model::{Code, Name, Report, Span, Statement, StatementType};
+pub use packages::Packages;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{ToSmolStr, format_smolstr};
 
 use crate::{
     Catalog, MAX_SCRIPT_BYTES, Options, Script,
-    ast::{Alteration, CteBody, Flow, Parsed, Problem, Stmt, Write},
+    ast::{Alteration, CteBody, Flow, PackagePart, Parsed, Problem, Stmt, TableName, Write},
     dialect::Rules,
     expand, names, parse,
     resolve::{Effect, Graph, Resolver, Tables, Variables, diagnostic},
@@ -25,6 +27,8 @@ pub struct Run<'a> {
     lines: Lines<'a>,
     tables: Tables<'a>,
     variables: Variables,
+    packages: Packages,
+    other_packages: Option<&'a Packages>,
     /// Kept from one statement to the next while variables point into it.
     graph: Graph,
     /// How many strings of dynamic SQL the current statement is inside, and how many bytes of
@@ -70,6 +74,8 @@ impl<'a> Run<'a> {
             lines: Lines::new(if script.text.len() > MAX_SCRIPT_BYTES { "" } else { script.text }),
             tables: Tables::new(given, neighbours, options),
             variables: Variables::default(),
+            packages: Packages::default(),
+            other_packages: None,
             graph: Graph::new(options.detail),
             dynamic_depth: 0,
             dynamic_bytes: 0,
@@ -91,6 +97,11 @@ impl<'a> Run<'a> {
             self.run_all(&rest);
             threads::consume(rest, drop);
         }
+    }
+
+    /// Lets package bodies see the specifications in other scripts.
+    pub fn with_packages(self, packages: &'a Packages) -> Self {
+        Run { other_packages: Some(packages), ..self }
     }
 
     /// Records a problem with the script as a whole.
@@ -165,12 +176,29 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// Declares, at the start of a package's body, what its specification does.
+    fn open_package(&mut self, parsed: &Parsed, package: &TableName) {
+        let own = self.packages.declarations(package.last());
+        let Some(text) = own.or_else(|| self.other_packages?.declarations(package.last())) else {
+            return;
+        };
+        let source = parsed.source.derived(&format!("BEGIN DECLARE {text}"), package.span);
+        let reported = self.statements.len();
+        let declarations = parse::statements(&source).into_iter();
+        declarations.filter(|it| !matches!(it.stmt, Stmt::Flow(_))).for_each(|it| self.run(&it));
+        self.statements.truncate(reported);
+    }
+
     fn run(&mut self, parsed: &Parsed) {
+        self.packages.observe(parsed);
         match &parsed.stmt {
             Stmt::Flow(flow) => {
                 self.variables.follow(flow);
-                if matches!(flow, Flow::Routine(_)) {
+                if let Flow::Routine(routine) = flow {
                     self.resolve(parsed);
+                    if routine.package == Some(PackagePart::Body) {
+                        self.open_package(parsed, &routine.name);
+                    }
                 }
             }
             Stmt::Use(choice) => {

@@ -9,14 +9,17 @@ use crate::{last_edges, options};
 
 /// The report of the first script, which must be the same in whatever order the scripts come.
 fn first_of(texts: &[&str]) -> Report {
+    first_in(Dialect::Hive, texts)
+}
+
+fn first_in(dialect: Dialect, texts: &[&str]) -> Report {
     let mut scripts: Vec<Script> = texts.iter().map(|text| Script { name: text, text }).collect();
     let mut reports = Vec::new();
     for _ in 0..2 {
         for _ in texts {
             let done = AtomicUsize::new(0);
             let count = || _ = done.fetch_add(1, Ordering::Relaxed);
-            let mut all =
-                analyze_all(&scripts, &Catalog::default(), &options(Dialect::Hive), &count);
+            let mut all = analyze_all(&scripts, &Catalog::default(), &options(dialect), &count);
             assert_eq!(done.into_inner(), texts.len());
             reports
                 .push(all.swap_remove(scripts.iter().position(|it| it.text == texts[0]).unwrap()));
@@ -62,6 +65,17 @@ fn a_column_added_elsewhere_is_known() {
 fn a_table_that_scripts_disagree_on_is_not_guessed() {
     let scripts = ["SELECT * FROM t", "CREATE TABLE t (a INT)", "CREATE TABLE t (b INT)"];
     assert_eq!(last_edges(&first_of(&scripts)), ["t.* -> *"]);
+}
+
+#[test]
+fn a_package_body_sees_the_specification_in_another_file() {
+    let scripts = [
+        "CREATE PACKAGE BODY k AS PROCEDURE p IS BEGIN
+           FOR r IN c LOOP INSERT INTO t (a, b) SELECT r.x, rate FROM u; END LOOP;
+         END; END;",
+        "CREATE PACKAGE k AS rate CONSTANT NUMBER := 2; CURSOR c IS SELECT x FROM s; END;",
+    ];
+    assert_eq!(last_edges(&first_in(Dialect::Oracle, &scripts)), ["S.X -> A"]);
 }
 
 #[test]

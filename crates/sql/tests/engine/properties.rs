@@ -45,7 +45,9 @@ fn rewrite(case: &Case, mut change: impl FnMut(char) -> String) -> String {
 
 /// Templates, data and line-based commands are not SQL, and do depend on case and spacing.
 fn is_plain_sql(case: &Case) -> bool {
-    !["{", "\\", "DELIMITER", "/*!", "GO ", "\n/"].iter().any(|mark| case.sql.contains(mark))
+    !["{", "\\", "DELIMITER", "/*!", "GO ", "\n/", "\n.", "\nEXEC"]
+        .iter()
+        .any(|mark| case.sql.contains(mark))
 }
 
 fn spans(report: &Report) -> Vec<Span> {
