@@ -9,7 +9,7 @@ use fieldline_model::{Name, Span};
 use crate::{
     ast::TableName,
     dialect::Rules,
-    lex::{Kind, Token, lex, string_body, string_text},
+    lex::{Keyword, Kind, Token, lex, string_body, string_text},
     names, secrets,
 };
 
@@ -164,8 +164,10 @@ impl Rewrite {
         self.text.len()
     }
 
-    pub fn finish(self, rules: Rules, parent: Option<Arc<Source>>) -> Arc<Source> {
+    pub fn finish(self, mut rules: Rules, parent: Option<Arc<Source>>) -> Arc<Source> {
         let tokens = lex(&self.text, &rules);
+        // Without T-SQL's rules for where a statement ends, one would swallow the next.
+        rules.transact |= rules.any_vendor && shows_transact(&self.text, &tokens);
         let Rewrite { text, pieces } = self;
         let has_urls = memchr::memmem::find(text.as_bytes(), b"://").is_some();
         Arc::new(Source {
@@ -178,6 +180,18 @@ impl Rewrite {
             parent,
         })
     }
+}
+
+/// Whether a text has something that only T-SQL has.
+fn shows_transact(text: &str, tokens: &[Token]) -> bool {
+    let spells = |token: &Token, word: &str| text[token.span.range()].eq_ignore_ascii_case(word);
+    tokens.windows(2).any(|pair| match (pair[0].keyword, pair[1].kind) {
+        (_, Kind::Batch) => text[pair[1].span.range()].starts_with(['g', 'G']),
+        (Keyword::DECLARE, Kind::Variable) => true,
+        (_, Kind::Variable) => spells(&pair[1], "@@rowcount") || spells(&pair[1], "@@fetch_status"),
+        (Keyword::SET, _) => spells(&pair[1], "nocount") || spells(&pair[1], "xact_abort"),
+        _ => false,
+    })
 }
 
 /// Finds lines and columns in the user's file.

@@ -242,7 +242,8 @@ pub struct Unpivot {
 /// MATCH_RECOGNIZE, and Oracle's MODEL.
 #[derive(Clone, Debug, Default)]
 pub struct Match {
-    /// The partition keys and measures.
+    /// The keys that group the rows, and come out before the measures.
+    pub groups: Vec<Item>,
     pub items: Vec<Item>,
     pub keys: Vec<Key>,
     /// Pattern variables, which qualify the input's columns.

@@ -103,7 +103,7 @@ impl Lexer<'_> {
             }
             _ if is_one_of(first, SQLPLUS) => !self.rest()[first.len()..].starts_with(b"."),
             _ => {
-                !self.rules.any_vendor
+                (!self.rules.any_vendor || self.previous() == Kind::Command)
                     && is_one_of(first, SQLPLUS_WITHOUT_SEMICOLON)
                     && !line().contains(&b';')
             }

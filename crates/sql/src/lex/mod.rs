@@ -81,6 +81,9 @@ impl<'a> Lexer<'a> {
             }
         }
         self.push(Kind::End, self.at);
+        if self.rules.any_vendor {
+            self.settle_double_quotes();
+        }
         self
     }
 
@@ -265,7 +268,11 @@ impl<'a> Lexer<'a> {
 
     fn is_hash_comment(&self) -> bool {
         let next = self.peek(1);
-        let loose = next <= b' ' || (self.starts_line && !next.is_ascii());
+        let starts_statement = self.statement == self.tokens.len() && self.rules.any_vendor;
+        let loose = next <= b' '
+            || starts_statement
+            || self.rest().starts_with(b"###")
+            || (self.starts_line && !next.is_ascii());
         self.rules.hash_comments || (loose && (self.rules.any_vendor || self.starts_line))
     }
 

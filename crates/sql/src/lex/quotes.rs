@@ -4,7 +4,7 @@ use std::{borrow::Cow, ops::Range};
 
 use memchr::{memchr, memchr2};
 
-use super::{Keyword, Kind, Lexer, REPLACEMENT, is_name_byte};
+use super::{Keyword, Kind, Lexer, REPLACEMENT, Token, is_name_byte};
 
 impl Lexer<'_> {
     /// A string or name from its opening quote; `prefix` is the `N`, `E` or `r` before it.
@@ -101,6 +101,46 @@ impl Lexer<'_> {
         }
     }
 
+    /// With no dialect to go by, `"a"` is a name unless no column is called so, or the script is
+    /// Hive's or MySQL's and nowhere uses such quotes for a name.
+    pub(super) fn settle_double_quotes(&mut self) {
+        let bytes = self.bytes;
+        if memchr(b'"', bytes).is_none() {
+            return;
+        }
+        let starts_with = |token: &Token, mark| {
+            token.kind == Kind::Quoted && bytes[token.span.start as usize] == mark
+        };
+        let is_vendors = |pair: &[Token]| {
+            starts_with(&pair[0], b'`')
+                || matches!(
+                    (pair[0].keyword, pair[1].keyword),
+                    (Keyword::OVERWRITE, Keyword::TABLE)
+                        | (Keyword::LATERAL, Keyword::VIEW)
+                        | (Keyword::STORED, Keyword::AS)
+                )
+        };
+        let is_name = |three: &[Token]| {
+            starts_with(&three[1], b'"')
+                && (three[0].kind == Kind::Dot
+                    || three[2].kind == Kind::Dot
+                    || matches!(
+                        three[0].keyword,
+                        Keyword::FROM | Keyword::JOIN | Keyword::INTO | Keyword::TABLE
+                    ))
+        };
+        let has_names = self.tokens.windows(3).any(|it| is_name(it) || starts_with(&it[1], b'['));
+        let all_strings = !has_names && self.tokens.windows(2).any(is_vendors);
+        for token in self.tokens.iter_mut().filter(|token| !has_names && starts_with(token, b'"')) {
+            let text = &self.text[token.span.range()];
+            let is_format =
+                ["\"%", "\"$.", "\"yyyy-", "\"yyyyMM"].iter().any(|it| text.starts_with(it));
+            if all_strings || is_format || !text.contains(char::is_alphanumeric) {
+                token.kind = Kind::String;
+            }
+        }
+    }
+
     /// `[name]`, or the bracket of an array or a subscript.
     pub(super) fn bracket(&mut self) -> Kind {
         if self.rules.bracket_names || (self.rules.any_vendor && self.looks_like_bracket_name()) {
@@ -125,7 +165,9 @@ impl Lexer<'_> {
             && keyword != Keyword::ARRAY
             && !body.is_empty()
             && !body.iter().any(|byte| b",'\"[(\n*+".contains(byte))
-            && (!body.iter().all(u8::is_ascii_digit) || body.len() > 1)
+            && (!body.iter().all(u8::is_ascii_digit)
+                || body.len() > 1
+                || self.previous() == Kind::Dot)
     }
 
     /// `$tag$ ... $tag$`, or a variable such as `$1`.

@@ -131,9 +131,10 @@ impl Blocks {
             return Ok(None);
         }
         if declaring.is_some() && !matches!(token.keyword, BEGIN | END | DECLARE) {
-            let is_statement = token.keyword.starts_statement()
-                && next.kind != Kind::Assign
-                && !reader.is_type_name(next);
+            let is_verb = token.keyword.starts_statement()
+                || matches!(token.keyword, REPLACE | ROLLBACK)
+                || next.keyword == TRANSACTION;
+            let is_statement = is_verb && next.kind != Kind::Assign && !reader.is_type_name(next);
             if matches!(token.keyword, BEFORE | AFTER) && matches!(next.keyword, EACH | STATEMENT) {
                 // A section of Oracle's compound trigger.
                 reader.skip_to(&[IS])?;

@@ -42,6 +42,7 @@ impl Reader<'_, '_> {
     fn table_clauses(&mut self, create: &mut Create, storage: &mut StorageOptions) -> Read<()> {
         // Only the first group, before any option that takes one, lists columns.
         let mut may_list_columns = true;
+        let has_option_list = self.is(Kind::Comma);
         loop {
             let (before, token, next) = (self.previous(), self.peek(0), self.peek(1));
             let has_group = next.kind == Kind::LParen;
@@ -153,7 +154,7 @@ impl Reader<'_, '_> {
                 _ => {
                     // Teradata's options come between the name and the columns.
                     may_list_columns &= !has_group
-                        || self.rules.teradata_forms
+                        || has_option_list
                         || token.kind != Kind::Word
                         || token.keyword == GRANTS;
                     self.skip()?;

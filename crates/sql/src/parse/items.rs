@@ -86,21 +86,21 @@ impl Reader<'_, '_> {
                 .push(TableName::new(variable.name, variable.span));
             return Ok(Item::Expr { value, aliases: Vec::new() });
         }
-        if assigns && (self.peek(0).is_name() || self.is(Kind::String)) {
-            let first = self.at;
-            let named = self.attempt(|reader| {
-                let alias = reader.ident()?;
-                reader.advance(1);
-                let value = reader.spanned()?;
-                match reader.alias(false)? {
-                    Some(_) => Err(reader.unexpected()),
-                    None => Ok(Item::Expr { value, aliases: vec![alias] }),
-                }
-            });
-            match named {
-                Some(item) => return Ok(item),
-                None => self.at = first,
-            }
+        let is_named =
+            self.peek(0).is_name() && !self.keyword().is_reserved() || self.is(Kind::String);
+        if assigns && is_named && !matches!(self.peek(2).keyword, ANY | ALL | SOME) {
+            let (first, name) = (self.at, self.ident()?);
+            self.advance(1);
+            let value = self.spanned()?;
+            let span = self.span_from(first);
+            let Some(alias) = self.alias(false)? else {
+                return Ok(Item::Expr { value, aliases: vec![name] });
+            };
+            // With an alias of its own, it was a comparison.
+            let left = (self.token(first).kind != Kind::String).then(|| Expr::Name(vec![name]));
+            let expr =
+                Expr::Operator(Operator::Predicate, left.into_iter().chain([value.expr]).collect());
+            return Ok(Item::Expr { value: Spanned { expr, span }, aliases: vec![alias] });
         }
         self.item()
     }

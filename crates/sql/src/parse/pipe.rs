@@ -2,8 +2,9 @@
 
 use super::reader::{Read, Reader};
 use crate::{
-    ast::{Body, Branch, Clause, Factor, Item, Join, Key, Query, Select, Star},
+    ast::{Body, Branch, Clause, Expr, Factor, Item, Join, Key, Query, Select, Spanned, Star},
     lex::{Keyword::*, Kind},
+    types::Type,
 };
 
 impl Reader<'_, '_> {
@@ -88,16 +89,14 @@ impl Reader<'_, '_> {
         self.advance(1);
         let aggregates = if self.is(GROUP) { Vec::new() } else { self.list(sorted_item)? };
         select.items.clear();
+        let first = self.at;
         if self.eat(GROUP) {
             self.eat_all(&[AND, ORDER]);
             self.expect(BY)?;
             select.items = self.list(sorted_item)?;
         }
-        for item in &select.items {
-            if let Item::Expr { value, .. } = item {
-                select.keys.push(Key { clause: Clause::GroupBy, value: value.clone() });
-            }
-        }
+        let value = Spanned { expr: Expr::Constant(Type::Unknown), span: self.span_from(first) };
+        select.keys.push(Key { clause: Clause::GroupByAll, value });
         select.items.extend(aggregates);
         Ok(())
     }

@@ -297,6 +297,13 @@ impl Reader<'_, '_> {
             _ if matches!(self.kind(), Kind::LParen | Kind::String) => self.dynamic(),
             EXECUTE if self.rules.execute_takes_text => self.dynamic(),
             EXECUTE if self.rules.variables_first => self.harmless(),
+            EXECUTE
+                if self.rules.any_vendor
+                    && !self.rules.transact
+                    && (next.ends_statement() || matches!(next.keyword, USING | INTO)) =>
+            {
+                self.dynamic()
+            }
             _ if self.is(FORMAT) || next.kind == Kind::Concat => self.dynamic(),
             _ => self.procedure_call(),
         }

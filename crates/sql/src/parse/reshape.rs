@@ -164,7 +164,7 @@ impl Reader<'_, '_> {
             match self.keyword() {
                 PARTITION => {
                     self.advance(2);
-                    found.items.extend(self.match_keys(&mut found.keys)?);
+                    found.groups = self.match_keys()?;
                 }
                 ORDER => {
                     self.advance(2);
@@ -203,16 +203,14 @@ impl Reader<'_, '_> {
     }
 
     /// Keys that group the rows and also come out as columns.
-    fn match_keys(&mut self, keys: &mut Vec<Key>) -> Read<Vec<Item>> {
-        let items = self.list(|reader| {
+    fn match_keys(&mut self) -> Read<Vec<Item>> {
+        self.list(|reader| {
             let value = reader.spanned()?;
             let is_alias = reader.is(AS) || reader.keyword() == NONE;
             let aliases =
                 if is_alias { reader.alias(false)?.into_iter().collect() } else { Vec::new() };
-            keys.push(Key { clause: Clause::GroupBy, value: value.clone() });
             Ok(Item::Expr { value, aliases })
-        })?;
-        Ok(items)
+        })
     }
 
     /// Oracle's MODEL clause, which turns the query read so far into its input.
@@ -224,7 +222,7 @@ impl Reader<'_, '_> {
         self.skip_to(&[PARTITION, DIMENSION])?;
         while self.eat_any(&[PARTITION, DIMENSION]) {
             self.expect(BY)?;
-            model.items.extend(self.parenthesised(|it| it.match_keys(&mut model.keys))?);
+            model.groups.extend(self.parenthesised(Self::match_keys)?);
         }
         self.expect(MEASURES)?;
         model.items.extend(self.parenthesised_list(Self::item)?);

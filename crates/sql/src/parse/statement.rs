@@ -68,9 +68,8 @@ impl Reader<'_, '_> {
                 self.advance(2);
                 self.data_statement()
             }
-            EXPLAIN | SHOW | DESCRIBE | DESC | HELP | GRANT | REVOKE | DENY | COMMENT
-                if !self.rules.transact =>
-            {
+            SHOW | HELP => self.harmless_after(2),
+            EXPLAIN | DESCRIBE | DESC => {
                 self.advance(1);
                 self.skip_to(&[]).map(|_| Stmt::Other)
             }
@@ -301,6 +300,9 @@ impl Reader<'_, '_> {
         let (token, next) = (self.peek(0), self.peek(1));
         let surely_writes =
             matches!((token.keyword, next.keyword), (INSERT | MERGE, INTO) | (DELETE, FROM))
+                || (token.keyword == INSERT
+                    && next.is_name()
+                    && (self.is_at(2, Kind::LParen) || self.is_at(2, SELECT)))
                 || (token.keyword == UPDATE
                     && (self.is_at(2, SET) || self.is_at(4, SET))
                     && !next.keyword.is_reserved());

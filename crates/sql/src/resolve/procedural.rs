@@ -40,6 +40,7 @@ impl<'r> Resolver<'r> {
             || into.targets.len() > 1
             || first.starts_with(['@', ':']) && into.targets[0].parts == 1
             || self.variables.is_declared(first)
+            || self.qualifies_variable(first, into.targets[0].last())
             || self.trigger_table(first.trim_start_matches(':')).is_some()
             || (self.variables.in_block() && !self.rules.select_into_table)
     }

@@ -5,7 +5,7 @@ use smol_str::format_smolstr;
 
 use super::{
     Resolver,
-    graph::{Input, Place, RelationId, Role},
+    graph::{Input, Place, RelationId, Role, Use},
     scope::{AliasRule, Binding, Reach, Scope},
 };
 use crate::{
@@ -137,6 +137,11 @@ impl<'r> Resolver<'r> {
         self.scope().bindings.extend(found.symbols.iter().chain(aliases).map(qualified));
         self.scope().bindings.push(Binding::new(rows, None));
         found.keys.iter().for_each(|key| self.key(key.clause.kind(), &key.value));
+        self.items(relation, &found.groups);
+        let groups = self.fields(relation).into_iter();
+        let uses =
+            groups.map(|it| Use { node: it.node, kind: IndirectKind::GroupBy, place: it.place });
+        self.graph[relation].uses.extend(uses);
         self.items(relation, &found.items);
         if found.all_rows {
             let fields = self.fields(relation).into_iter().filter(|it| it.role == Role::Named);

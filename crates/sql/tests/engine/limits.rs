@@ -160,3 +160,11 @@ fn depth_that_is_built_without_brackets_is_refused_too() {
     let report = run(format!("SELECT a FROM {{{{ x{} }}}}", " ~ y".repeat(500_000)));
     assert_eq!(report.diagnostics().map(|it| it.code).collect::<Vec<_>>(), [Code::Template]);
 }
+
+#[test]
+fn nothing_nested_is_read_twice() {
+    let comparisons = nested(60, "SELECT b = (", "SELECT a FROM s", ") AS x FROM s");
+    assert_eq!(last_edges(&run(comparisons)), ["s.b -> x", "s.a -> x"]);
+    let groups = nested(60, "FROM s |> AGGREGATE GROUP BY (", "SELECT a FROM s", ") AS x");
+    assert_eq!(last_edges(&run(groups)), ["s.a -> x"]);
+}

@@ -37,3 +37,12 @@ SELECT a FROM {{ source_table }} {% endif %}
 CREATE TEMPORARY TABLE w (a INT);
 CREATE TEMPORARY TABLE w AS SELECT b,, c FROM s;
 SELECT * FROM w
+
+-- generic: a statement that moves no data does not swallow the next for want of a semicolon
+GRANT SELECT, INSERT ON a TO etl
+INSERT INTO a SELECT x FROM s;
+SHOW TABLES
+INSERT INTO b SELECT x FROM s
+
+-- generic: a script that is plainly T-SQL needs no semicolons
+DECLARE @v INT SET NOCOUNT ON SELECT @v = max(x) FROM s IF @v > 0 INSERT t (a) VALUES (@v)

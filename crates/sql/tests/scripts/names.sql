@@ -37,3 +37,9 @@ SELECT x.a FROM u
 
 -- hive: a placeholder may stand for several columns
 INSERT INTO t_${bizdate} (a, b, c, d) SELECT x, ${more}, y FROM ${DB}.s
+
+-- generic: double quotes are a name, unless no column is called so
+SELECT concat("a", "-", date_format(d, "yyyy-MM-dd")) AS x FROM s
+
+-- generic: in a script that is plainly Hive's, they are a string
+INSERT OVERWRITE TABLE t SELECT CASE WHEN a > 0 THEN "high" ELSE "low" END AS x FROM s
