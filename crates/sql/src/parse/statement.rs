@@ -359,7 +359,11 @@ impl Reader<'_, '_> {
             }
             SET => {
                 next.kind == Kind::Variable
-                    || (token.starts_line && self.rules.transact && next.kind == Kind::Word)
+                    || self.rules.transact
+                        && next.kind == Kind::Word
+                        && (token.starts_line
+                            || matches!(self.peek(2).keyword, ON | OFF | ISOLATION))
+                        && !matches!(next.keyword, NULL | DEFAULT)
             }
             FETCH => !self.is_at(2, Kind::Number) && !self.is_at(3, ROWS),
             EXECUTE => next.keyword != AS,
