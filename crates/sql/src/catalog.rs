@@ -28,6 +28,8 @@ pub struct Table {
     pub columns: Vec<TableColumn>,
     pub is_open: bool,
     index: NameIndex,
+    /// The [`sieve_bit`] of each column.
+    sieve: u128,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -94,11 +96,16 @@ impl Table {
         }
         let index = columns.iter().map(|column| &column.name).collect();
         let is_open = columns.iter().any(|column| column.name == STAR);
-        Arc::new(Table { kind, temporary, columns, is_open, index })
+        let sieve = columns.iter().fold(0, |bits, column| bits | sieve_bit(&column.name));
+        Arc::new(Table { kind, temporary, columns, is_open, index, sieve })
     }
 
     /// The column spelled so, or else one that differs in letter case.
     pub fn position(&self, name: &str) -> Option<usize> {
+        // Each unqualified name is tried on every table of a join, and most have no such column.
+        if self.sieve & sieve_bit(name) == 0 {
+            return None;
+        }
         let mut found = None;
         for position in self.index.positions(name) {
             if self.columns[position].name == name {
@@ -140,6 +147,12 @@ impl Table {
         }
         Table::new(self.kind, self.temporary, columns)
     }
+}
+
+/// One bit, picked by a name's length and first letter in any case.
+fn sieve_bit(name: &str) -> u128 {
+    let first = name.bytes().next().unwrap_or(0) | 0x20;
+    1 << ((usize::from(first) * 29 + name.len()) % 128)
 }
 
 impl TableColumn {

@@ -28,7 +28,7 @@ use super::{
 };
 use crate::{
     MAX_DEPTH, MAX_OPERATORS,
-    ast::{Expr, Problem, Spanned},
+    ast::{Expr, Operator, Problem, Spanned},
     lex::{Keyword::*, Kind, Token},
     source::Source,
 };
@@ -62,11 +62,11 @@ impl Reader<'_, '_> {
     pub fn expr_above(&mut self, precedence: u8) -> Read<Expr> {
         let (grammar, first) = (self.grammar, self.at);
         if let Some(operand) = self.operand()? {
-            let next = self.peek(0);
-            let is_alone = matches!(next.kind, Kind::Comma | Kind::RParen | Kind::Semicolon)
-                || matches!(next.keyword, AS | FROM);
-            if is_alone {
+            if self.ends_expr(self.at, precedence) {
                 return Ok(operand);
+            }
+            if let Some(other) = self.compared_operand(precedence)? {
+                return Ok(Expr::Operator(Operator::Predicate, vec![operand, other]));
             }
             grammar.ready.set(Some((self.at, grammar.keep(operand))));
         }
@@ -89,6 +89,38 @@ impl Reader<'_, '_> {
             }
             Err(error) => Err(self.explain(&error)),
         }
+    }
+
+    /// Whether the token at `at` plainly cannot go on with an expression read above `precedence`.
+    fn ends_expr(&self, at: usize, precedence: u8) -> bool {
+        let token = self.token(at);
+        match token.keyword {
+            NONE => matches!(token.kind, Kind::Comma | Kind::RParen | Kind::Semicolon | Kind::Word),
+            AND | OR => precedence >= self.grammar.prec_value(Precedence::And),
+            keyword => matches!(
+                keyword,
+                AS | FROM | WHERE | GROUP | ORDER | UNION | LIMIT | ASC | DESC | JOIN
+            ),
+        }
+    }
+
+    /// The rest of `a = b`, where `b` is a plain name or literal that ends the expression. Most
+    /// conditions are no more than this, and then need no tree of `sqlparser`'s.
+    fn compared_operand(&mut self, precedence: u8) -> Read<Option<Expr>> {
+        let (operator, other) = (self.peek(0), self.peek(1));
+        let length = if self.is_at(2, Kind::Dot) && self.is_at(3, Kind::Word) { 3 } else { 1 };
+        let end = self.at + 1 + length;
+        let is_plain = matches!(operator.kind, Kind::Eq | Kind::Compare)
+            && matches!(other.kind, Kind::Word | Kind::Number | Kind::String)
+            && other.keyword == NONE
+            && precedence < self.grammar.prec_value(Precedence::Eq)
+            && (self.token(end).keyword != NONE || !self.token(end).is_name())
+            && self.ends_expr(end, precedence);
+        if !is_plain {
+            return Ok(None);
+        }
+        self.advance(1);
+        self.operand()
     }
 
     fn explain(&mut self, error: &ParserError) -> Box<Problem> {

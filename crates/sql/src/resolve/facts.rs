@@ -50,6 +50,7 @@ impl Resolver<'_> {
             .map(|relation| relation.name.clone())
             .collect();
         let fields = self.fields(output.relation);
+        statement.column_lineages.reserve(fields.len());
         for field in &fields {
             self.edges(output.relation, field, &mut statement.column_lineages);
             self.check_size(field.place);
@@ -373,7 +374,9 @@ impl Resolver<'_> {
         let mut seen = FxHashSet::with_capacity_and_hasher(uses.len(), Default::default());
         for Use { node, kind, place } in uses {
             let (source_table, source_column, _) = self.source(node, place);
-            if seen.insert((source_table.clone(), source_column.clone(), kind)) {
+            // Each mention of an undecided name has a node of its own.
+            let column = if source_table.is_some() { Ok(node) } else { Err(source_column.clone()) };
+            if seen.insert((column, kind)) {
                 let (expression, span) = (self.quote(place), self.graph.locate(place));
                 edges.push(IndirectLineage { source_table, source_column, kind, expression, span });
             }

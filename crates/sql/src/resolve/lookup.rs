@@ -21,11 +21,12 @@ impl Resolver<'_> {
             return Some(Found { node, sure: true });
         }
         if let Rest::Table(Some(table)) = &self.graph[relation].rest {
-            if !table.is_open && table.position(name).is_none() {
+            let position = table.position(name);
+            if !table.is_open && position.is_none() {
                 return None;
             }
             let table = table.clone();
-            let column = table.position(name).map(|at| &table.columns[at]);
+            let column = position.map(|at| &table.columns[at]);
             let node = self.base(relation, column.map_or(name, |it| &it.name), column);
             return Some(Found { node, sure: column.is_some() });
         }
