@@ -104,7 +104,11 @@ impl Builder {
 
     pub(super) fn describe_target(&mut self, table: usize, statement: &Statement) {
         // A table that keeps its rows in a folder is still a table to its users.
-let stored = statement.storage.as_ref().map(|storage| storage.kind).filter(|kind| *kind != DatasetKind::File);
+        let stored = statement
+            .storage
+            .as_ref()
+            .map(|storage| storage.kind)
+            .filter(|kind| *kind != DatasetKind::File);
         for kind in stored.into_iter().chain(statement.target_kind) {
             self.set_kind(table, kind);
         }
