@@ -1,6 +1,11 @@
 //! Renders Jinja, as dbt and Airflow use it. What has no value becomes a readable placeholder.
 
-use std::{collections::BTreeMap, fmt, io, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    fmt,
+    io::{self, Write},
+    sync::Arc,
+};
 
 use fieldline_model::{Code, Span};
 use memchr::memmem;
@@ -18,8 +23,12 @@ use crate::{
     source::{Rewrite, Source},
 };
 
-/// The most template instructions that one script may run.
+/// What one script may spend: an instruction costs one, as do 64 bytes of the values it builds.
 const FUEL: u64 = 2_000_000;
+/// What each `ref` or `source` tag may spend when it is rendered alone.
+const NAME_FUEL: u64 = 100;
+/// Fuel is not charged for what [`Unknown`] builds, so its names have a limit of their own.
+const MAX_NAME_BYTES: usize = 256;
 const MAX_TAG_OPERATORS: usize = 1000;
 
 /// The rendered text, or none if the script is no template; and what went wrong.
@@ -54,6 +63,7 @@ pub fn render(
                 [range.start, range.end].map(|it| text.floor_char_boundary(it) as u32);
             let span = Span { start, end };
             let problem = Problem { code: Code::Template, span, arguments: vec![message.into()] };
+            environment.set_fuel(Some(NAME_FUEL));
             (Some(names_rendered(source, &environment, &context)), Some(problem))
         }
     }
@@ -71,8 +81,10 @@ fn names_rendered(
         let call = tag.trim_start_matches(['{', '-', ' ']);
         let names_table =
             tag.len() < 200 && (call.starts_with("ref(") || call.starts_with("source("));
-        if let Some(name) =
-            names_table.then(|| environment.render_str(tag, context.clone()).ok()).flatten()
+        if let Some(name) = names_table
+            .then(|| environment.render_str(tag, context.clone()).ok())
+            .flatten()
+            .filter(|name| name.len() <= 2 * MAX_NAME_BYTES)
         {
             rewrite.copy(source.slice(Span { start: copied, end: token.span.start }), copied);
             rewrite.replace(&name, token.span);
@@ -147,6 +159,13 @@ impl io::Write for Room {
     }
 }
 
+/// The value as text, unless that is too long for a name.
+fn as_name(value: &Value) -> Option<String> {
+    let mut buffer = io::Cursor::new([0; MAX_NAME_BYTES]);
+    write!(buffer, "{value}").ok()?;
+    String::from_utf8(buffer.get_ref()[..buffer.position() as usize].to_vec()).ok()
+}
+
 /// A name that the template does not define, or with an empty path, the whole context.
 #[derive(Debug)]
 struct Unknown {
@@ -155,20 +174,28 @@ struct Unknown {
 }
 
 impl Unknown {
-    fn member(&self, name: &str) -> Value {
-        let path =
+    fn child(&self, name: &str) -> Unknown {
+        let mut path =
             if self.path.is_empty() { name.to_owned() } else { format!("{}.{name}", self.path) };
+        path.truncate(path.floor_char_boundary(MAX_NAME_BYTES));
+        Unknown { path, variables: self.variables.clone() }
+    }
+
+    fn member(&self, name: &str) -> Value {
+        let child = self.child(name);
         // Airflow's `params.x` and `var.value.x` may be given as plain `x`.
         let is_setting = matches!(self.path.as_str(), "params" | "var.value" | "dag_run.conf");
-        let given =
-            self.variables.get(&path).or_else(|| self.variables.get(name).filter(|_| is_setting));
+        let given = self
+            .variables
+            .get(&child.path)
+            .or_else(|| self.variables.get(name).filter(|_| is_setting));
         match given {
             Some(value) => value
                 .parse::<i64>()
                 .ok()
                 .filter(|it| it.to_string() == *value)
                 .map_or_else(|| Value::from(value.as_str()), Value::from),
-            None => Value::from_object(Unknown { path, variables: self.variables.clone() }),
+            None => Value::from_object(child),
         }
     }
 }
@@ -179,7 +206,7 @@ impl Object for Unknown {
     }
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        let name = key.to_string();
+        let name = as_name(key)?;
         let is_builtin =
             self.path.is_empty() && matches!(name.as_str(), "range" | "dict" | "namespace");
         (!is_builtin).then(|| self.member(&name))
@@ -195,8 +222,11 @@ impl Object for Unknown {
     }
 
     fn call(self: &Arc<Self>, _: &mut State<'_, '_>, arguments: &[Value]) -> Result<Value, Error> {
-        let plain: Vec<String> =
-            arguments.iter().filter(|it| !it.is_kwargs()).map(Value::to_string).collect();
+        let plain: Vec<String> = arguments
+            .iter()
+            .filter(|it| !it.is_kwargs())
+            .map(|it| as_name(it).unwrap_or_else(|| format!("${{{}}}", self.path)))
+            .collect();
         let root = Unknown { path: String::new(), variables: self.variables.clone() };
         Ok(match (self.path.as_str(), plain.as_slice()) {
             ("ref", [.., model]) | ("adapter.quote", [model]) => Value::from(model.as_str()),
@@ -220,8 +250,7 @@ impl Object for Unknown {
         method: &str,
         arguments: &[Value],
     ) -> Result<Value, Error> {
-        let path = format!("{}.{method}", self.path);
-        Arc::new(Unknown { path, variables: self.variables.clone() }).call(state, arguments)
+        Arc::new(self.child(method)).call(state, arguments)
     }
 
     fn render(self: &Arc<Self>, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

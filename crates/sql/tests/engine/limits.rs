@@ -152,6 +152,29 @@ fn a_template_that_prints_too_much_is_read_as_written() {
 }
 
 #[test]
+fn a_template_cannot_double_a_value_without_end() {
+    let doubled = |first: &str, next: &str| {
+        format!(
+            "{{% set n = namespace(s={first}) %}}\
+             {{% for i in range(60) %}}{{% set n.s = {next} %}}{{% endfor %}}\
+             SELECT a FROM s {{{{ config(n.s) }}}}"
+        )
+    };
+    let report = run(doubled("'x'", "n.s ~ n.s"));
+    assert!(report.diagnostics().any(|it| it.code == Code::Template));
+    for (first, next) in [("[1]", "[n.s, n.s]"), ("x", "x[n.s ~ n.s]"), ("x", "n.s[n.s] or x")] {
+        assert_eq!(last_edges(&run(doubled(first, next))), ["s.a -> a"], "{next}");
+    }
+}
+
+#[test]
+fn the_names_of_a_broken_template_cannot_be_huge() {
+    let names = "SELECT 1 FROM {{ ref('x' * 50000000) }};".repeat(200);
+    let report = run(format!("{{% broken %}}; {names} SELECT a FROM {{{{ ref('s') }}}}"));
+    assert_eq!(last_edges(&report), ["s.a -> a"]);
+}
+
+#[test]
 fn depth_that_is_built_without_brackets_is_refused_too() {
     let values = repeated(50_000, ", ", |at| format!("v{at} + 1 AS v{}", at + 1));
     assert_refused(format!("WITH {values} SELECT v50000 FROM s"), Code::TooDeep);
