@@ -110,9 +110,11 @@ fn rendered(
         return Err(Error::new(ErrorKind::SyntaxError, message));
     }
     let template = environment.template_from_str(&source.text)?;
-    // Only this way of rendering can be stopped, so it goes first.
-    template.render_captured_to(context.clone(), Room(MAX_SCRIPT_BYTES))?;
     let (text, spans) = template.render_with_spans(context.clone())?;
+    if text.len() > MAX_SCRIPT_BYTES {
+        let message = format!("it prints more than {} MB", MAX_SCRIPT_BYTES >> 20);
+        return Err(Error::new(ErrorKind::WriteFailure, message));
+    }
     let mut rewrite = Rewrite::default();
     for span in spans {
         let (output, origin) = (&text[span.output_range()], span.source_range());
@@ -143,20 +145,6 @@ fn has_long_chain(text: &str) -> bool {
             longest.max(words.count() + tag.matches(|it| "+-*/%~|.[(<>".contains(it)).count());
     }
     longest > MAX_TAG_OPERATORS
-}
-
-/// Takes this many more bytes, and keeps none.
-struct Room(usize);
-
-impl io::Write for Room {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0 = self.0.checked_sub(bytes.len()).ok_or(io::ErrorKind::FileTooLarge)?;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }
 
 /// The value as text, unless that is too long for a name.

@@ -145,10 +145,13 @@ fn variables_made_of_each_other_do_not_explode() {
 #[test]
 fn a_template_that_prints_too_much_is_read_as_written() {
     let padding = " ".repeat(100_000);
-    let report =
-        run(format!("SELECT a FROM s {{% for i in range(9999) %}}{padding}{{% endfor %}}"));
-    assert_eq!(report.diagnostics().map(|it| it.code).collect::<Vec<_>>(), [Code::Template]);
-    assert_eq!(last_edges(&report), ["s.a -> a"]);
+    // The first is past the size of a script alone; the second also runs out of fuel.
+    for times in [700, 9999] {
+        let report =
+            run(format!("SELECT a FROM s {{% for i in range({times}) %}}{padding}{{% endfor %}}"));
+        assert_eq!(report.diagnostics().map(|it| it.code).collect::<Vec<_>>(), [Code::Template]);
+        assert_eq!(last_edges(&report), ["s.a -> a"]);
+    }
 }
 
 #[test]
